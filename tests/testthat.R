@@ -1,0 +1,4 @@
+library(testthat)
+library(vasc)
+
+test_check("vasc")
