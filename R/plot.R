@@ -1,0 +1,121 @@
+#' Plot a fit's map
+#'
+#' Draws the cells coloured by a label, a number or genes, or draws new cells
+#' over the training cells.
+#'
+#' @param x A fit from [vasc()].
+#' @param colour_by Anything that [plotMap()] takes, or a character vector of
+#'     gene names, which get a panel each. With `newdata` it describes the new
+#'     cells, and may also be `"novelty"`.
+#' @param data `NULL`, or the expression values of the cells that are coloured,
+#'     in any form that [vasc()] takes. Only observed values need it.
+#' @param values A string: what to show of a gene. `"observed"` is its value in
+#'     `data` (or else in `newdata`) and `"expression"` its denoised value, both
+#'     as log2(1 + depth-normalised value). `"dropout"` is its dropout
+#'     probability. The default is `"observed"` if `data` is given and
+#'     `"expression"` if not.
+#' @param newdata `NULL`, or new cells in any form that [predict.vasc()] takes.
+#'     They are drawn over the training cells, which turn grey.
+#' @param legend_title A string, or `NULL` for the default, which names the
+#'     kind of value when genes or novelty are shown.
+#' @param predict_args A named list of further arguments to [predict.vasc()].
+#' @param ... Further arguments to [plotMap()], such as `dims`, `point_size`
+#'     and `show_labels`.
+#' @return A ggplot.
+#' @seealso [plotSurface()], [plotHistory()]
+#' @examples
+#' sim <- simulateCells()
+#' fit <- vasc(sim$counts[, 1:250])
+#' plot(fit, colour_by = sim$cells$label[1:250])
+#' plot(fit, colour_by = c("gene1", "gene2"), data = sim$counts[, 1:250])
+#' plot(fit, colour_by = "novelty", newdata = sim$counts[, 251:300])
+#' @export
+plot.vasc <- function(x, colour_by = NULL, data = NULL,
+                      values = c("observed", "expression", "dropout"),
+                      newdata = NULL, legend_title = NULL,
+                      predict_args = list(), ...) {
+    checkFit(x)
+    if (missing(values) && is.null(data)) values <- "expression"
+    values <- rlang::arg_match(values)
+    predicted <- predictor(x, newdata, predict_args)
+    map <- if (is.null(newdata)) x$embedding else predicted(type = "embedding")
+    shown <- colourKind(colour_by, x, nrow(map), values)
+    if (is.null(data)) data <- newdata
+    if (shown == "novelty" && is.null(newdata)) {
+        fail(
+            "Novelty is a score for new cells. Use ",
+            "`plot(fit, colour_by = \"novelty\", newdata = cells)`."
+        )
+    }
+    colours <- switch(shown,
+        given = colour_by,
+        novelty = predicted(type = "novelty"),
+        observed = byGene(observedCells(x, data, colour_by, map), colour_by),
+        byGene(predicted(type = shown, genes = colour_by), colour_by)
+    )
+    if (is.null(legend_title)) legend_title <- VALUE_TITLES[[shown]]
+    plotMap(
+        map, colours, legend_title = legend_title,
+        background = if (!is.null(newdata)) x$embedding, ...
+    )
+}
+
+VALUE_TITLES <- list(
+    observed = "Observed\nexpression\n(log2)",
+    expression = "Denoised\nexpression\n(log2)",
+    dropout = "Dropout\nprobability", novelty = "Novelty"
+)
+
+# predict() for the cells that are coloured.
+predictor <- function(fit, newdata, predict_args) {
+    checkThat(
+        is.list(predict_args) && rlang::is_dictionaryish(predict_args),
+        "predict_args", "a named list"
+    )
+    run <- function(...) {
+        if (is.null(newdata)) return(stats::predict(fit, ...))
+        stats::predict(fit, newdata, ...)
+    }
+    function(...) do.call(run, c(list(...), predict_args))
+}
+
+# Text is a set of labels if there is one for each cell, unless all are genes.
+colourKind <- function(colour_by, fit, n_cells, values) {
+    if (!rlang::is_bare_character(colour_by) || is.matrix(colour_by)) {
+        return("given")
+    }
+    if (identical(colour_by, "novelty")) return("novelty")
+    unknown <- setdiff(colour_by, fit$genes)
+    if (length(unknown) == 0 && length(colour_by) > 0) return(values)
+    if (length(colour_by) == n_cells || length(unknown) == 0) return("given")
+    fail(
+        "`colour_by` must be gene names, or one label for each of the ",
+        withCommas(n_cells), " cells. Its length is ",
+        withCommas(length(colour_by)), ", and the fit has no gene named ",
+        listSome(unknown), "."
+    )
+}
+
+observedCells <- function(fit, data, genes, map) {
+    if (is.null(data)) {
+        fail(
+            "A fit does not keep the observed values. Use ",
+            "`plot(fit, colour_by = genes, data = counts)`."
+        )
+    }
+    observed <- observedExpression(fit, data, genes)
+    checkThat(ncol(observed) == nrow(map), "data", paste(
+        "the values of the", withCommas(nrow(map)), "cells that are coloured,",
+        "but it has", withCommas(ncol(observed))
+    ))
+    cells <- colnames(observed)
+    checkThat(
+        is.null(cells) || all(cells == rownames(map)), "data",
+        "the cells that are coloured, with the same names in the same order"
+    )
+    observed
+}
+
+byGene <- function(values, genes) {
+    structure(t(values), dimnames = list(NULL, genes))
+}

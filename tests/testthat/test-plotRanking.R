@@ -1,0 +1,25 @@
+test_that("each dimension shows its strongest genes, strongest on top", {
+    ranking <- data.frame(
+        gene = c("a", "b", "c", "flat"), rho_VASC1 = c(0.1, -0.9, 0.5, NA),
+        rho_VASC2 = c(0.8, 0.3, -0.2, NA)
+    )
+    plot <- plotRanking(ranking, n = 2)
+    bars <- ggplot2::layer_data(plot)
+    expect_equal(bars$xmin + bars$xmax, c(-0.9, 0.5, 0.8, 0.3))
+    panels <- ggplot2::ggplot_build(plot)$layout$panel_params
+    upwards <- lapply(panels, function(panel) unname(panel$y$get_labels()))
+    expect_equal(unlist(upwards), c("c", "b", "b", "a"))
+    expect_equal(nrow(ggplot2::layer_data(plotRanking(ranking, 100))), 6)
+    expect_error(plotRanking(ranking, 0), "`n`")
+    expect_error(plotRanking(ranking[4, ]), "a gene that varies")
+})
+
+test_that("the result of rankGenes() is drawn, and a fit is refused", {
+    ranking <- rankGenes(plot_fit, plot_sim$counts)
+    bars <- ggplot2::layer_data(plotRanking(ranking, 5))
+    expect_equal(nrow(bars), 10)
+    expect_equal(
+        bars$xmax[1] - bars$xmin[1], max(abs(ranking$rho_VASC1), na.rm = TRUE)
+    )
+    expect_error(plotRanking(plot_fit), "rankGenes")
+})
