@@ -63,3 +63,20 @@ listSome <- function(values, most = 5) {
         toString(shown), if (rest > 0) paste(" and", withCommas(rest), "more")
     )
 }
+
+checkCounts <- function(x, most, max, name) {
+    ok <- is.numeric(x) && length(x) %in% seq_len(most)
+    checkThat(ok && isWithin(x, 1, max, whole = TRUE), name, paste(
+        "up to", withCommas(most), "whole numbers from 1 to", withCommas(max)
+    ))
+}
+
+# Returns the choice; the whole vector of them, as a default, means the first.
+checkChoice <- function(x, choices, name = deparse(substitute(x))) {
+    if (identical(x, choices)) return(choices[1])
+    checkThat(
+        rlang::is_string(x) && x %in% choices, name,
+        paste("one of", listSome(choices))
+    )
+    x
+}

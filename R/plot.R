@@ -85,7 +85,7 @@ colourKind <- function(colour_by, fit, n_cells, values) {
         return("given")
     }
     if (identical(colour_by, "novelty")) return("novelty")
-    unknown <- setdiff(colour_by, fit$genes)
+    unknown <- setdiff(colour_by, fit$model$genes)
     if (length(unknown) == 0 && length(colour_by) > 0) return(values)
     if (length(colour_by) == n_cells || length(unknown) == 0) return("given")
     fail(

@@ -58,7 +58,7 @@ checkSurface <- function(fit, genes) {
         is.character(genes) && length(genes) > 0, "genes",
         "one or more gene names"
     )
-    unknown <- setdiff(genes, fit$genes)
+    unknown <- setdiff(genes, fit$model$genes)
     if (length(unknown) > 0) {
         fail("The fit has no gene named ", listSome(unknown), ".")
     }

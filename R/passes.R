@@ -1,0 +1,122 @@
+# Passes over a source, a block of cells at a time.
+
+# How a call may compute.
+newResources <- function(n_threads, BPPARAM, block_size = NULL) {
+    if (is.null(n_threads)) {
+        n_threads <- min(parallelly::availableCores(), MOST_DEFAULT_THREADS)
+    }
+    checkCount(n_threads, max = LIMITS$threads)
+    if (!is.null(block_size)) checkCount(block_size)
+    if (!is.null(BPPARAM)) {
+        needPackage("BiocParallel", "to use `BPPARAM`")
+        checkThat(
+            methods::is(BPPARAM, "BiocParallelParam"), "BPPARAM",
+            "NULL or a BiocParallel parameter, such as SnowParam(2)"
+        )
+    }
+    list(n_threads = n_threads, BPPARAM = BPPARAM, block_size = block_size)
+}
+
+# A step has no more pieces than this to share out.
+MOST_DEFAULT_THREADS <- 8
+
+# Calls fun(item, ..., n_threads) on each item, on the workers if there are any.
+runEach <- function(items, fun, resources, ...) {
+    param <- resources$BPPARAM
+    if (is.null(param) || length(items) == 1) {
+        return(lapply(items, fun, ..., n_threads = resources$n_threads))
+    }
+    share <- max(1, resources$n_threads %/% BiocParallel::bpnworkers(param))
+    results <- BiocParallel::bplapply(
+        items, fun, ..., n_threads = share, BPPARAM = param
+    )
+    lost <- vapply(results, function(r) is.null(r) || inherits(r, "error"), NA)
+    if (any(lost)) {
+        fail("A worker failed: ", toString(results[[which(lost)[1]]]))
+    }
+    results
+}
+
+blockRanges <- function(source, block_size) {
+    # Bounded in entries, since a block of a dense matrix is briefly dense.
+    if (is.null(block_size)) block_size <- min(1e4, ceiling(4e7 / source$dim[1]))
+    n <- source$dim[2]
+    lapply(seq(1, n, by = block_size), function(first) {
+        seq.int(first, min(n, first + block_size - 1))
+    })
+}
+
+# Calls fun(cells, source, ...) on consecutive runs of cells. Workers read their
+# own blocks from disk; data in memory are left to threads.
+overBlocks <- function(source, fun, resources, ...) {
+    if (!source$on_disk) resources$BPPARAM <- NULL
+    ranges <- blockRanges(source, resources$block_size)
+    runEach(ranges, fun, resources, source = source, ...)
+}
+
+collect <- function(parts, name, combine = c) {
+    do.call(combine, lapply(parts, `[[`, name))
+}
+
+# What the engine makes of each row; the codes are those of src/core/input.h.
+ROLES <- c(silent = -1L, unused = -2L, unknown = -3L)
+
+# `role` holds, for each row, a gene of the model counted from 0, or a code.
+newReading <- function(role, logged = FALSE, depth = 0,
+                       n_genes = sum(role >= 0)) {
+    list(role = role, n_genes = n_genes, logged = logged, depth = depth)
+}
+
+roleOf <- function(modelled, chosen = modelled) {
+    role <- ifelse(chosen, ROLES[["silent"]], ROLES[["unused"]])
+    role[modelled] <- seq_len(sum(modelled)) - 1L
+    role
+}
+
+# Reads cells and checks their values. Returns the survey, with the block in it.
+readChecked <- function(cells, source, reading, n_threads) {
+    block <- source$read(cells)
+    survey <- cpp_survey(list(block), reading, n_threads)
+    bad <- which(survey$bad_row >= 0)[1]
+    if (!is.na(bad)) {
+        row <- survey$bad_row[bad] + 1
+        failOnValue(block$x[row, block$cells[bad]], source, row, cells[bad])
+    }
+    survey$expressed <- survey$expressed > 0
+    c(survey, list(block = block))
+}
+
+failOnValue <- function(value, source, row, cell) {
+    where <- paste0(
+        "Gene ", listSome(if (is.null(source$genes)) row else source$genes[row]),
+        " is ", format(value), " in ", nameCells(source, cell), ". "
+    )
+    if (is.finite(value) && value < 0) {
+        fail(
+            where, "Negative values look scaled (z-scores or scale.data). ",
+            "Pass counts, TPM or log-normalised values instead."
+        )
+    }
+    fail(where, "Values must be finite, below 1e30 and not NA.")
+}
+
+mergeSurveys <- function(parts) {
+    list(
+        total = collect(parts, "total"), chosen = collect(parts, "chosen"),
+        expressed = Reduce(`|`, lapply(parts, `[[`, "expressed")),
+        largest = collect(parts, "largest", max),
+        whole = collect(parts, "whole", all)
+    )
+}
+
+# `rows` is R code for the genes that count, or "" for all.
+checkNoEmptyCells <- function(survey, source, x = "x", rows = "") {
+    empty <- which(survey$chosen == 0)
+    if (length(empty) == 0) return(invisible())
+    counted <- if (nzchar(rows)) paste0(x, "[", rows, ", ]") else x
+    fail(
+        "There is no expression in ", nameCells(source, empty),
+        if (nzchar(rows)) " among the genes used", ". Remove them with ", x,
+        " <- ", x, "[, Matrix::colSums(", counted, ") > 0]"
+    )
+}

@@ -1,0 +1,87 @@
+# Whether values are on a log scale, and whether two data sets share a scale.
+
+# No log of an expression value is this large.
+LARGEST_LOG <- 30
+
+looksLogged <- function(survey) {
+    total <- survey$total[survey$total > 0]
+    # Equal totals mean shares, such as TPM: logs of them would differ.
+    shares <- length(total) > 1 && diff(range(total)) < 1e-3 * max(total)
+    !survey$whole && survey$largest <= LARGEST_LOG && !shares
+}
+
+decideLogged <- function(logged, source, survey) {
+    if (!is.na(logged)) return(list(logged = logged, why = "`logged`"))
+    if (!is.na(source$logged)) {
+        return(list(logged = source$logged, why = "the assay or format"))
+    }
+    list(logged = looksLogged(survey), why = "the values")
+}
+
+# The scale of the training data, which the model keeps.
+describeScale <- function(logged, source, survey, normalise) {
+    scale <- decideLogged(logged, source, survey)
+    scale$looks_logged <- looksLogged(survey)
+    scale$depth <- 0
+    if (scale$logged) {
+        scale$totals <- unloggedTotal(source)
+    } else if (normalise) {
+        scale$depth <- stats::median(survey$total[survey$total > 0])
+    } else {
+        scale$totals <- range(survey$total)
+    }
+    scale
+}
+
+# The total that cells were scaled to before the log, if undoing the log in some
+# usual base gives all of them the same one; otherwise NULL.
+unloggedTotal <- function(source) {
+    if (source$dim[2] < 3) return(NULL)
+    x <- compactBlock(source$read(spreadSample(source$dim[2], 20)))$x
+    logs <- x@x
+    for (base in c(2, exp(1), 10)) {
+        x@x <- base^logs - 1
+        total <- Matrix::colSums(x)
+        if (isTRUE(stats::sd(total) < 0.05 * mean(total))) return(mean(total))
+    }
+    NULL
+}
+
+checkSameScale <- function(scale, logged, source, survey) {
+    new <- decideLogged(logged, source, survey)
+    # Values that look like the training data's are of the same kind as they.
+    if (new$why == "the values" && new$logged == scale$looks_logged) {
+        new$logged <- scale$logged
+    }
+    if (new$logged != scale$logged) {
+        kind <- function(s) if (s$logged) "logged" else "not logged"
+        fail(
+            "The model's data were ", kind(scale), ", and the new data are ",
+            kind(new), ", judging by ", new$why, ". Pass values of the same ",
+            "kind, or set `logged` if this is a misjudgement."
+        )
+    }
+    if (is.null(scale$totals)) return(invisible())
+    total <- if (new$logged) unloggedTotal(source) else survey$total
+    checkSameTotals(total, scale$totals)
+}
+
+checkSameTotals <- function(new, old) {
+    slack <- 4
+    middle <- stats::median(as.numeric(new))
+    if (isTRUE(middle > slack * max(old) || middle < min(old) / slack)) {
+        fail(
+            "The new cells are on another scale: their values sum to about ",
+            withCommas(signif(middle, 2)), " before the log, and the model's ",
+            "to ", paste(withCommas(signif(old, 2)), collapse = " to "),
+            ". Normalise both alike, or fit the default recipe on counts."
+        )
+    }
+}
+
+describeLogged <- function(scale) {
+    paste0(
+        "Values were ", if (scale$logged) "logs already" else "not yet logs",
+        ", judging by ", scale$why, "."
+    )
+}

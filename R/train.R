@@ -1,0 +1,102 @@
+# One run of the engine, with its progress bar, snapshots and checkpoints.
+
+LOSS_PARTS <- c("reconstruction", "kl", "l1", "neighbour", "anchor")
+
+# `job` holds what all runs share; `run` its seed and checkpoint file.
+trainRun <- function(run, job, n_threads) {
+    settings <- c(job$settings, list(seed = run$seed))
+    identity <- fitIdentity(job, settings)
+    saved <- resumeFrom(run$checkpoint, identity)
+    snapshots <- as.list(saved$snapshots)
+    save <- function(state, path = run$checkpoint) {
+        writeCheckpoint(path, identity, state, snapshots)
+    }
+    epoch <- 0
+    show <- progressBar(job$verbose, settings$max_epochs)
+    hooks <- list(
+        stage = announceStage, save = save, interrupted = wasInterrupted,
+        snapshot = function(map) snapshots[[as.character(epoch)]] <<- map,
+        epoch = function(number, loss) {
+            epoch <<- as.integer(number)
+            show(epoch, loss)
+            c(
+                snapshot = epoch %in% job$control$keep_epochs,
+                save = !is.null(run$checkpoint) &&
+                    epoch %% job$control$checkpoint_every == 0
+            )
+        }
+    )
+    result <- suspendInterrupts(cpp_train(
+        job$blocks, job$reading, as.integer(job$batch), settings,
+        as.list(saved$state), hooks, job$device == "cuda", n_threads
+    ))
+    if (result$stopped == "interrupted") rescue(result$state, save, run, job)
+    checkOutcome(result, settings)
+    c(result, list(snapshots = snapshots, seed = run$seed))
+}
+
+progressBar <- function(verbose, total, frame = parent.frame()) {
+    if (!verbose) return(function(epoch, loss) NULL)
+    bar <- cli::cli_progress_bar(total = total, .envir = frame, format = paste(
+        "{cli::pb_bar} epoch {cli::pb_current}/{cli::pb_total} |",
+        "loss {cli::pb_status} | at most {cli::pb_eta} left"
+    ))
+    function(epoch, loss) {
+        cli::cli_progress_update(
+            set = epoch, status = sprintf("%.1f", loss), id = bar,
+            .envir = frame
+        )
+    }
+}
+
+# Profilers listen for this condition. It is also a point where Ctrl-C acts.
+announceStage <- function(name) {
+    signalCondition(structure(
+        list(message = name, call = NULL), class = c("vasc_stage", "condition")
+    ))
+    allowInterrupts(Sys.sleep(0))
+}
+
+wasInterrupted <- function() {
+    tryCatch(
+        !is.null(allowInterrupts(Sys.sleep(0))), interrupt = function(e) TRUE
+    )
+}
+
+# Keeps the work done so far, and then passes the interrupt on.
+rescue <- function(state, save, run, job) {
+    path <- run$checkpoint
+    if (is.null(path) && job$n_runs == 1) {
+        path <- tempfile("vasc-", fileext = ".rds")
+    }
+    if (!is.null(path)) {
+        save(state, path)
+        message(
+            "Interrupted. To resume, repeat the call with checkpoint = ",
+            listSome(c(job$control[["checkpoint"]], path)[1]), " in vascControl()."
+        )
+    }
+    rlang::interrupt()
+}
+
+checkOutcome <- function(result, settings) {
+    map <- result$embedding
+    problem <- if (result$stopped == "diverged" || !isTRUE(all(abs(map) < 1e4))) {
+        "diverged"
+    } else if (hasCollapsed(map)) {
+        "collapsed to a point"
+    }
+    if (!is.null(problem)) {
+        fail(
+            "The fit ", problem, ". Lower the learning rate, as in control = ",
+            "vascControl(learning_rate = ",
+            format(min(settings$learning_rate / 10, 1e-3)), ")."
+        )
+    }
+}
+
+hasCollapsed <- function(map) {
+    centre <- apply(map, 2, stats::median)
+    gap <- sqrt(colSums((t(map) - centre)^2))
+    mean(gap < 1e-4 * max(1, abs(centre))) > 0.95
+}

@@ -1,0 +1,157 @@
+#' Map cells with VASC
+#'
+#' Trains a variational autoencoder with a zero-inflation layer on expression
+#' values, and returns the map of the cells together with the model.
+#'
+#' @section Recipes:
+#' `"fast"` scales cells to one depth, solves the first layer by PCA, decodes a
+#' sample of genes in each step, and adds a term that keeps neighbours together.
+#' Its axes are ordered by width and have fixed signs. `"paper"` is the method
+#' of Wang and Gu as published: every gene, no depth scaling, and minutes of
+#' training. [vascControl()] lists each one's settings.
+#'
+#' @section Input:
+#' Counts, TPM and FPKM are all accepted. With `logged = NA`, the assay's name
+#' decides whether values are logs already; failing that, they are if some are
+#' fractional, none is above 30 and the cells' totals differ. Negative or
+#' missing values and cells with no expression are errors. No cell is dropped.
+#'
+#' @section Limits:
+#' From 4 to 200 million cells, from 2 to 2 million genes, 256 dimensions, 1,000
+#' batches and 1,000 runs. A request too large for memory is refused at once.
+#'
+#' @param x Expression values with genes in rows: a matrix, any Matrix, a data
+#'   frame, a DelayedMatrix, a BPCells matrix, a SummarizedExperiment or
+#'   SingleCellExperiment, a Seurat object, or the path of anything that
+#'   [readExpression()] reads. Data on disk are read in blocks.
+#' @param ncomponents Whole number: the map's dimensions.
+#' @param recipe `"fast"` or `"paper"`.
+#' @param batch A vector with each cell's donor, plate or protocol, or the name
+#'   of a column of the object's cell annotation. Differences between batches
+#'   are removed from the map. Batches must share some cell types. Fast recipe
+#'   only.
+#' @param subset_row The genes to use, as names, positions or a logical vector.
+#'   Depth is still measured on all genes.
+#' @param transposed Flag: whether cells are in rows.
+#' @param logged `TRUE` if the values are on a log scale, `FALSE` if they are
+#'   not, `NA` to decide.
+#' @param n_runs Whole number: fits from consecutive seeds. The one whose map is
+#'   most like the others' is returned.
+#' @param seed Whole number, or `NULL` to draw one from R's generator. A seed
+#'   gives the same result for any `n_threads`, `BPPARAM` and block size.
+#' @param n_threads Whole number, shared among any workers. By default, the
+#'   cores available, up to 8.
+#' @param device `"cpu"`, or `"cuda"` for the paper recipe where the package was
+#'   built for it.
+#' @param control Settings from [vascControl()].
+#' @param BPPARAM A BiocParallel parameter, or `NULL`. Its workers take the
+#'   repeated runs, and the blocks of data on disk.
+#' @param verbose Flag: whether to show progress and what was decided.
+#' @param ... Which values to take. For a Bioconductor object, `assay.type` (or
+#'   `exprs_values`) and `altexp`; for a Seurat object, `assay` and `layer` (or
+#'   `slot`); for a path, the arguments of [readExpression()]. Counts are taken
+#'   where there are any.
+#'
+#' @return A list of class `vasc`, plain R data that [saveRDS()] keeps:
+#' \describe{
+#'   \item{`embedding`}{The map: cells by `ncomponents`.}
+#'   \item{`history`}{A data frame of the loss and its parts by epoch.}
+#'   \item{`stopped`}{Why training ended: `"converged"` or `"max_epochs"`.}
+#'   \item{`snapshots`}{The maps at `keep_epochs`.}
+#'   \item{`runs`}{With `n_runs`: the `seeds`, the `chosen` run, each run's mean
+#'     `disagreement` with the others (the share of variance left after
+#'     alignment), the aligned `embeddings`, and each cell's `movement`: its
+#'     root mean square distance from its place in the other runs.}
+#'   \item{`recipe`, `settings`, `seed`, `logged`}{How it was fitted.}
+#'   \item{`model`}{The weights and their format version, for [predict.vasc()].}
+#' }
+#' @references Wang D and Gu J (2018). VASC: dimension reduction and
+#'   visualization of single-cell RNA-seq data by deep variational autoencoder.
+#'   *Genomics, Proteomics & Bioinformatics* 16, 320-331.
+#' @seealso [runVASC()] to store the map in an object; [plot.vasc()],
+#'   [predict.vasc()] and [rankGenes()] to use the model.
+#' @examples
+#' sim <- simulateCells(seed = 1)
+#' fit <- vasc(sim$counts, seed = 1)
+#' fit
+#' plot(fit, colour_by = sim$cells$label)
+#' @export
+vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
+                 subset_row = NULL, transposed = FALSE, logged = NA, n_runs = 1,
+                 seed = NULL, n_threads = NULL, device = c("cpu", "cuda"),
+                 control = vascControl(), BPPARAM = NULL,
+                 verbose = interactive(), ...) {
+    recipe <- checkChoice(recipe, c("fast", "paper"))
+    device <- checkChoice(device, c("cpu", "cuda"))
+    checkCount(ncomponents, max = LIMITS$components)
+    checkCount(n_runs, max = LIMITS$runs)
+    if (!is.null(seed)) checkCount(seed, min = -.Machine$integer.max)
+    checkFlag(logged, na = TRUE)
+    checkFlag(verbose)
+    checkThat(inherits(control, "vascControl"), "control", "from vascControl()")
+    control <- do.call(vascControl, unclass(control))
+    checkRecipeAllows(recipe, batch, device)
+    resources <- newResources(n_threads, BPPARAM, control$block_size)
+
+    source <- asSource(x, transposed, ...)
+    batch <- asBatch(batch, x, source)
+    job <- list(
+        recipe = recipe, device = device, control = control, n_runs = n_runs,
+        settings = resolveSettings(recipe, control, ncomponents, source$dim[2]),
+        verbose = verbose
+    )
+    job <- loadJob(job, source, subset_row, logged, batch, resources)
+    runs <- planRuns(seed, n_runs, control[["checkpoint"]])
+    results <- runEach(runs, trainRun, resources, job = job)
+    assembleFit(results, job, source, batch, resources)
+}
+
+checkRecipeAllows <- function(recipe, batch, device) {
+    if (recipe == "paper" && !is.null(batch)) {
+        fail("The published recipe has no `batch`. Use recipe = \"fast\".")
+    }
+    if (device == "cpu") return(invisible())
+    if (recipe != "paper") {
+        fail(
+            "device = \"cuda\" is for recipe = \"paper\". The default recipe ",
+            "runs on the CPU."
+        )
+    }
+    problem <- cpp_cuda_problem()
+    if (nzchar(problem)) fail("device = \"cuda\" cannot be used: ", problem)
+}
+
+#' @rdname vasc
+#' @export
+print.vasc <- function(x, ...) {
+    checkFit(x, "x")
+    model <- x$model
+    last <- x$history[nrow(x$history), ]
+    writeLines(c(
+        sprintf(
+            "VASC map of %s cells in %d dimensions (recipe \"%s\", seed %.0f)",
+            withCommas(nrow(x$embedding)), ncol(x$embedding), x$recipe, x$seed
+        ),
+        sprintf(
+            "Trained on %s cells and %s genes. %s",
+            withCommas(length(model$trained)), withCommas(sum(model$role >= 0)),
+            describeLogged(model$scale)
+        ),
+        sprintf(
+            "Stopped after %d epochs at a loss of %.1f: %s.", last$epoch,
+            last$loss, switch(x$stopped,
+                converged = "the loss had stopped falling", "the last epoch"
+            )
+        ),
+        if (length(model$batches) > 0) {
+            paste("Batches merged:", listSome(model$batches))
+        },
+        if (!is.null(x$runs)) {
+            sprintf(
+                "The most typical of %d runs; the median cell moves by %.2g.",
+                length(x$runs$seeds), stats::median(x$runs$movement)
+            )
+        }
+    ))
+    invisible(x)
+}

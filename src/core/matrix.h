@@ -1,0 +1,42 @@
+// Armadillo, with or without R. Activations are features x cells throughout.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace vasc {
+// Memory aligned to cache lines, and large arrays to huge pages.
+void* allocate(size_t bytes);
+void release(void* memory);
+}  // namespace vasc
+
+// R's BLAS has no float routines, and a threaded one would ignore the user's thread count.
+#define ARMA_DONT_USE_BLAS
+#define ARMA_DONT_USE_LAPACK
+#define ARMA_DONT_USE_WRAPPER
+#define ARMA_DONT_USE_OPENMP
+#define ARMA_ALIEN_MEM_ALLOC_FUNCTION vasc::allocate
+#define ARMA_ALIEN_MEM_FREE_FUNCTION vasc::release
+#ifdef VASC_WITHOUT_R
+#include <armadillo>
+#else
+#define RCPP_NO_MODULES
+#define RCPP_NO_SUGAR
+#include <RcppArmadillo.h>
+#endif
+
+namespace vasc {
+
+using Matrix = arma::fmat;
+using Vector = arma::fvec;
+using Indices = std::vector<uint32_t>;
+using IndexMatrix = arma::Mat<uint32_t>;
+
+// The half-open run [begin, end).
+struct Range {
+    size_t begin = 0, end = 0;
+    size_t size() const { return end - begin; }
+};
+
+}  // namespace vasc

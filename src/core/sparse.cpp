@@ -1,0 +1,48 @@
+#include "core/sparse.h"
+
+#include <numeric>
+
+#include "core/parallel.h"
+
+namespace vasc {
+
+void Sparse::allocate_from_lengths() {
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    if (start.back() <= index.n_elem) return;
+    index.set_size(start.back());
+    value.set_size(start.back());
+}
+
+void transpose(const Sparse& x, const Indices& columns, Sparse& out) {
+    // A band of rows at a time, so that the columns being filled stay in cache.
+    constexpr size_t kBand = 1024;
+    const auto visit = [&](Range rows, const auto& take) {
+        for (size_t j = 0; j < columns.size(); ++j) {
+            const simd::Entries e = x.column(columns[j]);
+            size_t i = std::lower_bound(e.index, e.index + e.size, rows.begin) - e.index;
+            for (; i < e.size && e.index[i] < rows.end; ++i) take(e.index[i], j, e.value[i]);
+        }
+    };
+    out.n_rows = columns.size();
+    out.start.assign(x.n_rows + 1, 0);
+    parallel_ranges(x.n_rows, kBand, [&](Range rows) {
+        visit(rows, [&](size_t row, size_t, float) { ++out.start[row + 1]; });
+    });
+    out.allocate_from_lengths();
+    std::vector<size_t> next = out.start;
+    parallel_ranges(x.n_rows, kBand, [&](Range rows) {
+        visit(rows, [&](size_t row, size_t j, float value) {
+            const size_t at = next[row]++;
+            out.index[at] = static_cast<uint32_t>(j);
+            out.value[at] = value;
+        });
+    });
+}
+
+Indices first_indices(size_t n) {
+    Indices all(n);
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+}
+
+}  // namespace vasc

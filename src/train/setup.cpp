@@ -1,0 +1,158 @@
+#include "train/setup.h"
+
+#include "core/parallel.h"
+#include "core/random.h"
+#include "cpu/gate_link.h"
+#include "cpu/nearest.h"
+#include "cpu/product.h"
+#include "train/gene_sampling.h"
+
+namespace vasc {
+namespace {
+
+constexpr size_t kStructureRank = 10;
+constexpr float kAnchorSpread = 3;
+
+struct Moments {
+    Vector mean, spread;
+};
+
+Moments gene_moments(const Sparse& by_gene) {
+    Moments out{Vector(by_gene.n_cols()), Vector(by_gene.n_cols())};
+    const auto n = static_cast<double>(by_gene.n_rows);
+    parallel_each(by_gene.n_cols(), 256, [&](size_t gene) {
+        const simd::Entries e = by_gene.column(gene);
+        double sum = 0, squares = 0;
+        for (size_t i = 0; i < e.size; ++i) {
+            sum += e.value[i];
+            squares += static_cast<double>(e.value[i]) * e.value[i];
+        }
+        out.mean[gene] = static_cast<float>(sum / n);
+        out.spread[gene] = static_cast<float>(std::sqrt(std::max(0.0, squares - sum * sum / n) / n));
+    });
+    return out;
+}
+
+// The cross-entropy per cell that the leading components explain, to second order. It puts the
+// neighbour term on the scale of the reconstruction, whatever the depth and the number of genes.
+float explained_entropy(const Pca& pca, const Prepared& cells, const Vector& mean) {
+    const size_t rank = std::min<size_t>(kStructureRank, pca.squares.n_elem);
+    const Matrix loadings = arma::square(pca.components.axes.head_rows(rank) / pca.scale);
+    const Vector variance = loadings.t() * pca.squares.head(rank) *
+                            (arma::mean(arma::square(cells.norm)) / cells.norm.n_elem);
+    return arma::accu(variance / (mean % (1 - mean) + 0.001F)) / 2;
+}
+
+// The standard deviation that dropping genes would give each score. Spends `cells`.
+Matrix dropout_noise(const Components& components, Prepared cells, float dropout) {
+    cells.x.value %= cells.x.value;
+    cells.norm %= cells.norm;
+    const Components squared{arma::square(components.axes), 0 * components.centre};
+    return arma::sqrt(project(squared, cells) * (dropout / (1 - dropout)));
+}
+
+// A training cell's own noise helps to shape the axes, which inflates its scores. To first order
+// the inflated share is that noise's energy over the component's sum of squares.
+Matrix own_share(const Pca& pca, const Matrix& scores, float energy) {
+    return scores.each_col() % arma::clamp(energy / pca.squares, 0, 1);
+}
+
+// What is left of a cell's unit length once the mean and the leading structure are taken out.
+float noise_energy(const Pca& pca, const Prepared& cells, const Vector& mean) {
+    const float shared = arma::dot(mean, mean) / arma::mean(arma::square(cells.norm));
+    const size_t rank = std::min<size_t>(kStructureRank, pca.squares.n_elem / 2);
+    const float structure = arma::accu(pca.squares.head(rank)) / cells.norm.n_elem;
+    return std::max(0.0F, 1 - shared - structure);
+}
+
+Matrix starting_layout(const Matrix& scores, size_t n_latent) {
+    Matrix anchors = scores;
+    anchors.resize(n_latent, scores.n_cols);
+    anchors.each_col() -= arma::mean(anchors, 1);
+    return anchors * (kAnchorSpread / std::max(arma::stddev(anchors, 0, 1).eval().max(), 1e-6F));
+}
+
+void solve_first_layer(Prepared cells, const Options& options, const RunStage& stage, Setup& out) {
+    TrainingSet& set = out.set;
+    const auto& t = options.tune;
+    Pca pca;
+    stage("preprocessing", [&] {
+        transpose(cells.x, first_indices(set.n_cells), set.by_gene);
+        Moments moments = gene_moments(set.by_gene);
+        set.inclusion = inclusion_chances(moments.spread, options.sampled_genes);
+        out.mean = std::move(moments.mean);
+    });
+    stage("components", [&] {
+        pca = fit_pca(cells, set.by_gene, options.n_pcs, static_cast<int>(t[0]));
+        set.scores = project(pca.components, cells);
+        set.structure = explained_entropy(pca, cells, out.mean);
+        set.excess = t[1] * own_share(pca, set.scores, noise_energy(pca, cells, out.mean));
+        set.noise = dropout_noise(pca.components, std::move(cells), options.dropout);
+        out.model.components = std::move(pca.components);
+    });
+    if (set.n_batches > 0) {
+        stage("batches", [&] {
+            out.model.shifts = fit_shifts(set.scores, set.batch, set.n_batches);
+            apply_shifts(out.model.shifts, set.batch, set.scores);
+        });
+    }
+    stage("neighbours", [&] {
+        Matrix space = set.scores;
+        space.each_col() %= arma::pow(pca.squares / pca.squares[0], t[3]);
+        const arma::frowvec len = arma::sqrt(arma::sum(arma::square(space), 0)) + 1e-9F;
+        space.each_row() /= arma::pow(len, t[2]);
+        set.neighbours = find_nearest(space, options.n_neighbours).index;
+        set.anchors = starting_layout(set.scores, options.n_latent);
+    });
+}
+
+}  // namespace
+
+Setup set_up(Input input, const Indices& batch, const Options& options, const RunStage& stage) {
+    Setup out;
+    TrainingSet& set = out.set;
+    set.n_cells = input.cells.size();
+    set.n_genes = input.n_genes;
+    // The order is the same for every seed, so that runs share their components and neighbours.
+    out.order = options.solved_input() ? permutation(set.n_cells, make_key(0, Purpose::kOrder, 0))
+                                       : first_indices(set.n_cells);
+    const std::vector<RawCell> given = input.cells;
+    for (size_t j = 0; j < set.n_cells; ++j) {
+        input.cells[j] = given[out.order[j]];
+        if (batch.empty()) continue;
+        set.batch.push_back(batch[out.order[j]]);
+        set.n_batches = std::max<size_t>(set.n_batches, set.batch.back() + 1);
+    }
+    out.model.n_latent = options.n_latent;
+    out.model.latent_scale = options.latent_scale;
+    out.model.zero_inflation = options.zero_inflation;
+
+    Prepared cells;
+    stage("preprocessing", [&] { cells = prepare(input); });
+    out.peak = cells.peak;
+    if (options.solved_input()) {
+        solve_first_layer(std::move(cells), options, stage, out);
+    } else {
+        set.by_cell = std::move(cells.x);
+    }
+    return out;
+}
+
+Weights starting_weights(const Setup& setup, const Options& options) {
+    const TrainingSet& set = setup.set;
+    const size_t n_inputs = options.solved_input() ? set.scores.n_rows : set.n_genes;
+    Weights weights = initial_weights(options, n_inputs, set.n_genes, set.n_batches);
+    if (!options.solved_input()) return weights;
+    // A gene that is seldom drawn should stay at its mean, not at a random function of the map.
+    Layer& output = weights.value.output;
+    output.weight.zeros();
+    const GateLink link(options.zero_inflation, 1);
+    for (size_t g = 0; g < set.n_genes; ++g) output.bias[g] = link.logit(setup.mean[g]);
+    return weights;
+}
+
+Matrix first_layer(const Model& model, const TrainingSet& set) {
+    return model.solved_input() ? set.scores : gene_layer(model, set.by_cell);
+}
+
+}  // namespace vasc
