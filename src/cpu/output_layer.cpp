@@ -93,8 +93,16 @@ double OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
     simd::Product back = product_t(weight, read(s.logits, local), write(partial_[chunk]));
     back.n = n;
     back.accumulate = true;
+    simd::Product slope = product(read(hidden, {0, n}), read(s.logits, local), write(s.weight));
+    if (!sampled) {
+        const size_t width = hidden.n_rows, end = std::min<size_t>(tile.end + kTile, layer_.value.bias.size());
+        back.upcoming = layer_.square.weight.colptr(tile.begin);
+        back.upcoming_size = width * tile.size();
+        slope.upcoming = weight.data + back.upcoming_size;
+        slope.upcoming_size = width * (end - tile.end);
+    }
     run(back);
-    run(product(read(hidden, {0, n}), read(s.logits, local), write(s.weight)));
+    run(slope);
 
     const size_t together = sampled ? 1 : tile.size();
     for (size_t j = 0; j < tile.size(); j += together) {

@@ -22,6 +22,9 @@ struct Product {
     const float* bias = nullptr;  // add to every column
     bool rectify = false;         // then apply ReLU
     const float* mask = nullptr;  // then zero C where this, laid out like C, is not positive
+    // Memory that is needed next, fetched into cache while the arithmetic runs.
+    const float* upcoming = nullptr;
+    size_t upcoming_size = 0;
 };
 
 // One step of RMSprop or Adam; Adam's bias corrections are folded into the rate.

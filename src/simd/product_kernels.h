@@ -16,14 +16,24 @@ struct Panel {
     size_t row, step, depth;
 };
 
+constexpr size_t kCacheLine = 16;  // floats
+
 // A block of C that fits in registers.
 template <size_t kVectors, size_t kColumns>
-VASC_INLINE void multiply_block(const Product& p, const Panel& panel, size_t column) {
+VASC_INLINE void multiply_block(const Product& p, const Panel& panel, size_t column,
+ size_t& fetched) {
     Floats total[kColumns][kVectors] = {};
     const size_t down = p.b_row_stride, across = p.b_column_stride;
     const float* b = p.b + panel.step * down + column * across;
     const Floats* a = panel.packed;
+    // One line for each turn of the loop; with nothing left to fetch, a line that is in cache.
+    const bool fetching = fetched + panel.depth * kCacheLine <= p.upcoming_size;
+    const float* ahead = fetching ? p.upcoming + fetched : b;
+    const size_t pace = fetching ? kCacheLine : 0;
+    fetched += pace * panel.depth;
     for (const Floats* end = a + panel.depth * kVectors; a != end; a += kVectors, b += down) {
+        __builtin_prefetch(ahead, 0, 2);
+        ahead += pace;
         VASC_UNROLL for (size_t j = 0; j < kColumns; ++j) {
             const Floats factor = all(b[j * across]);
             VASC_UNROLL for (size_t v = 0; v < kVectors; ++v) total[j][v] += a[v] * factor;
@@ -50,9 +60,9 @@ VASC_INLINE void multiply_block(const Product& p, const Panel& panel, size_t col
 }
 
 template <size_t kVectors>
-VASC_KERNEL void multiply_rows(const Product& p, size_t row) {
+VASC_KERNEL void multiply_rows(const Product& p, size_t row, size_t& fetched) {
     if constexpr (kVectors > 1) {
-        if (p.m - row <= (kVectors - 1) * kLanes) return multiply_rows<kVectors - 1>(p, row);
+        if (p.m - row <= (kVectors - 1) * kLanes) return multiply_rows<kVectors - 1>(p, row, fetched);
     }
     // Aligned by hand: sanitizers and some compilers do not align large locals.
     float space[(kDepth * kVectors + 1) * kLanes];
@@ -68,16 +78,17 @@ VASC_KERNEL void multiply_rows(const Product& p, size_t row) {
         }
         size_t j = 0;
         for (; j + kBlockColumns <= p.n; j += kBlockColumns) {
-            multiply_block<kVectors, kBlockColumns>(p, panel, j);
+            multiply_block<kVectors, kBlockColumns>(p, panel, j, fetched);
         }
-        for (; j + 2 <= p.n; j += 2) multiply_block<kVectors, 2>(p, panel, j);
-        if (j < p.n) multiply_block<kVectors, 1>(p, panel, j);
+        for (; j + 2 <= p.n; j += 2) multiply_block<kVectors, 2>(p, panel, j, fetched);
+        if (j < p.n) multiply_block<kVectors, 1>(p, panel, j, fetched);
     }
 }
 
 VASC_KERNEL void multiply(const Product& p) {
+    size_t fetched = 0;
     for (size_t row = 0; row < p.m; row += kPanelVectors * kLanes) {
-        multiply_rows<kPanelVectors>(p, row);
+        multiply_rows<kPanelVectors>(p, row, fetched);
     }
 }
 
@@ -107,14 +118,28 @@ VASC_KERNEL void gather(Entries entries, const float* matrix, size_t rows, float
 }
 
 VASC_KERNEL void scatter(Entries e, const float* column, size_t rows, float* matrix) {
-    for (size_t i = 0; i < e.size; ++i) {
-        float* out = matrix + e.index[i] * rows;
-        const Floats factor = all(e.value[i]);
-        size_t row = 0;
-        for (; row + kLanes <= rows; row += kLanes) {
-            store(out + row, load(out + row) + load(column + row) * factor);
+    constexpr size_t kVectors = 8;
+    size_t row = 0;
+    for (; row + kVectors * kLanes <= rows; row += kVectors * kLanes) {
+        Floats held[kVectors];
+        VASC_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+            held[v] = load(column + row + v * kLanes);
+            __builtin_prefetch(column + row + v * kLanes + kFetchAhead);
         }
-        for (; row < rows; ++row) out[row] += column[row] * e.value[i];
+        for (size_t i = 0; i < e.size; ++i) {
+            float* out = matrix + e.index[i] * rows + row;
+            const Floats factor = all(e.value[i]);
+            VASC_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+                store(out + v * kLanes, load(out + v * kLanes) + held[v] * factor);
+            }
+        }
+    }
+    for (; row < rows; row += kLanes) {
+        const size_t left = rows - row;
+        for (size_t i = 0; i < e.size; ++i) {
+            float* out = matrix + e.index[i] * rows + row;
+            store(out, load(out, left) + load(column + row, left) * e.value[i], left);
+        }
     }
 }
 

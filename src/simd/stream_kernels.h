@@ -10,6 +10,10 @@ VASC_KERNEL float update(Weights w, const float* gradient, float l1, const Updat
     Floats magnitude{};
     for (size_t i = 0; i < w.size; i += kLanes) {
         const size_t left = w.size - i;
+        if (w.size >= kFetchAhead / 2) {
+            __builtin_prefetch(w.value + i + kFetchAhead);
+            __builtin_prefetch(w.square + i + kFetchAhead);
+        }
         const Floats value = load(w.value + i, left);
         const Floats sign = value > 0 ? all(1) : (value < 0 ? all(-1) : Floats{});
         Floats g = load(gradient + i, left) + l1 * sign;

@@ -14,6 +14,8 @@
 namespace vasc::simd {
 
 constexpr size_t kLanes = VASC_LANES;
+// How far, in floats, passes over long arrays fetch ahead of themselves.
+constexpr size_t kFetchAhead = 1024;
 using Floats = float __attribute__((vector_size(4 * kLanes)));
 using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
 using Bits = uint32_t __attribute__((vector_size(4 * kLanes)));
