@@ -8,7 +8,8 @@ paperRecipe <- function(n) {
         zero_inflation = TRUE, clip_output = TRUE,
         temperature = if (n > 1000) "annealed" else "fixed",
         sampled_genes = 0, decoded_cells = 0, n_neighbours = 0,
-        neighbour_weight = 0, optimiser = "rmsprop", learning_rate = 1e-4,
+        neighbour_weight = 0, detail_weight = 0, distance_weight = 0,
+        anchor_weight = 0, optimiser = "rmsprop", learning_rate = 1e-4,
         batch_size = if (n > 150) 256 else 32, epoch_steps = 0,
         min_epochs = 500, max_epochs = 5000, check_every = 50,
         min_improvement = 1
@@ -18,12 +19,14 @@ paperRecipe <- function(n) {
 fastRecipe <- function(n) {
     list(
         max_cells = 20000, n_pcs = 50, encoder = c(128, 32),
-        decoder = c(32, 64), dropout = 0.06, l1 = 0, latent_scale = 3,
+        decoder = c(32, 32), dropout = 0.02, l1 = 0, latent_scale = 3,
         variance = "fixed", kl_weight = 0.1, zero_inflation = TRUE,
         clip_output = FALSE, temperature = "fixed", sampled_genes = 256,
         decoded_cells = 64, n_neighbours = 10, neighbour_weight = 1,
-        optimiser = "adam", learning_rate = 6e-3, batch_size = 128,
-        epoch_steps = 25, min_epochs = 0, max_epochs = 40, check_every = 0,
+        detail_weight = 4, distance_weight = 0.05, anchor_weight = 1,
+        optimiser = "adam", learning_rate = 8e-3, batch_size = 128,
+        epoch_steps = 25, min_epochs = 0,
+        max_epochs = max(16, ceiling(1.2 * sqrt(n))), check_every = 0,
         min_improvement = 0
     )
 }
@@ -34,7 +37,7 @@ ONLY_FOR <- list(
     paper = c("l1", "min_epochs", "check_every", "min_improvement"),
     fast = c(
         "n_pcs", "sampled_genes", "decoded_cells", "n_neighbours",
-        "neighbour_weight"
+        "neighbour_weight", "detail_weight", "distance_weight", "anchor_weight"
     )
 )
 
@@ -51,7 +54,6 @@ resolveSettings <- function(recipe, control, ncomponents, n_cells) {
     given <- intersect(names(control), names(settings))
     settings[given] <- control[given]
     settings$ncomponents <- ncomponents
-    settings$tune <- getOption("vasc.tune", c(4, 0, 1, 0, 2, 2, 0, 1, 0.1, 1, 0, 1, 1))
     settings$n_pcs <- min(settings$n_pcs, max(n_cells %/% 2 - 1, 2))
     settings$n_neighbours <- min(settings$n_neighbours, ceiling(n_cells / 5))
     settings

@@ -1,6 +1,6 @@
 # One run of the engine, with its progress bar, snapshots and checkpoints.
 
-LOSS_PARTS <- c("reconstruction", "kl", "l1", "neighbour", "anchor")
+LOSS_PARTS <- c("reconstruction", "kl", "l1", "neighbour", "distance", "anchor")
 
 # `job` holds what all runs share; `run` its seed and checkpoint file.
 trainRun <- function(run, job, n_threads) {

@@ -28,8 +28,12 @@
 #'   layer. 50, or fewer than half the cells.
 #' @param n_neighbours Fast only. Whole number: the neighbours that draw each
 #'   cell. 10, or a fifth of the cells. More blurs small groups.
-#' @param neighbour_weight Fast only. Number: the neighbour term's weight
-#'   against the reconstruction. @@WEIGHT.
+#' @param neighbour_weight,detail_weight,distance_weight,anchor_weight Fast
+#'   only. Numbers: the weights, against the reconstruction, of the terms that
+#'   shape the map. The coarse neighbour term (1) draws groups tight; the fine
+#'   one (4) orders cells within them; the distance term (0.05) keeps the gaps
+#'   between groups true; the anchor (1) starts the map from the leading
+#'   components. Zero switches a term off.
 #' @param sampled_genes,decoded_cells Fast only. Whole numbers: the genes and
 #'   cells that a step decodes. @@SAMPLED. More sharpens denoised values, and
 #'   takes longer.
@@ -62,6 +66,8 @@ vascControl <- function(max_epochs = NULL, batch_size = NULL,
                         variance = NULL, encoder = NULL, decoder = NULL,
                         dropout = NULL, kl_weight = NULL, n_pcs = NULL,
                         n_neighbours = NULL, neighbour_weight = NULL,
+                        detail_weight = NULL, distance_weight = NULL,
+                        anchor_weight = NULL,
                         sampled_genes = NULL, decoded_cells = NULL, l1 = NULL,
                         min_epochs = NULL, check_every = NULL,
                         min_improvement = NULL, max_cells = NULL,
@@ -82,7 +88,8 @@ checkSetting <- function(x, name) {
         max_cells = count(100),
         learning_rate = checkNumber(x, 1e-12, 1e6, name = name),
         dropout = checkNumber(x, 0, 0.99, name = name),
-        kl_weight = , neighbour_weight = , l1 = ,
+        kl_weight = , neighbour_weight = , detail_weight = ,
+        distance_weight = , anchor_weight = , l1 = ,
         min_improvement = checkNumber(x, 0, 1e6, name = name),
         optimiser = choice("adam", "rmsprop"),
         temperature = choice("fixed", "annealed"),

@@ -196,6 +196,9 @@ Options as_options(const List& settings) {
     o.decoded_cells = settings["decoded_cells"];
     o.n_neighbours = settings["n_neighbours"];
     o.neighbour_weight = settings["neighbour_weight"];
+    o.detail_weight = settings["detail_weight"];
+    o.distance_weight = settings["distance_weight"];
+    o.anchor_weight = settings["anchor_weight"];
     o.adam = is("optimiser", "adam");
     o.learning_rate = settings["learning_rate"];
     o.batch_size = settings["batch_size"];
@@ -204,7 +207,6 @@ Options as_options(const List& settings) {
     o.max_epochs = settings["max_epochs"];
     o.check_every = settings["check_every"];
     o.min_improvement = settings["min_improvement"];
-    o.tune = Rcpp::as<std::vector<float>>(settings["tune"]);
     return o;
 }
 

@@ -35,11 +35,12 @@ Rcpp::List cpp_trace_step(const Rcpp::List& blocks, const Rcpp::List& reading,
     return List::create(
         Named("before") = before, Named("after") = r::wrap(weights, {}), Named("loss") = loss,
         Named("order") = setup.order, Named("scores") = set.scores, Named("noise") = set.noise,
-        Named("excess") = set.excess, Named("anchors") = set.anchors,
+        Named("excess") = set.excess, Named("outline") = set.outline,
         Named("neighbours") = set.neighbours, Named("inclusion") = set.inclusion,
         Named("cells") = last.cells, Named("n_decoded") = last.n_decoded, Named("genes") = last.genes,
-        Named("gene_weight") = last.gene_weight, Named("neighbour_weight") = last.neighbour_weight,
-        Named("attraction") = last.attraction, Named("anchor_weight") = last.anchor_weight,
+        Named("gene_weight") = last.gene_weight, 
+        Named("layout") = Rcpp::NumericVector::create(last.coarse_weight, last.fine_weight,
+                                                      last.distance_weight, last.anchor_weight),
         Named("rate") = last.rule.rate);
 }
 

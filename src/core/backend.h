@@ -17,7 +17,7 @@ struct TrainingSet {
     Matrix noise;    // the standard deviation that dropout would give each score
     Matrix excess;   // the part of each score that a cell owes to having shaped the axes
     IndexMatrix neighbours;        // neighbours x cells
-    Matrix anchors;                // latent x cells: where the map starts
+    Matrix outline;  // the leading scores on the map's scale, at least as many as it has axes
     Indices batch;                 // for each cell, or empty
     size_t n_batches = 0;          // 0 without batches
     std::vector<double> inclusion;  // for each gene, the chance that a step decodes it
@@ -39,12 +39,13 @@ struct Minibatch {
     Indices genes;                   // increasing; empty for all
     std::vector<float> gene_weight;  // one over each gene's chance of being drawn
     float temperature = 1;
-    float neighbour_weight = 0, attraction = 0, anchor_weight = 0, noise = 1;
+    // Weights of the terms that act on the map directly; cpu/layout_terms.h describes them.
+    float coarse_weight = 0, fine_weight = 0, distance_weight = 0, anchor_weight = 0;
     simd::UpdateRule rule;
 };
 
 // Means over the cells of a minibatch, already weighted, so that they sum to the loss.
-enum LossPart { kReconstruction, kKl, kL1, kNeighbour, kAnchor, kLossParts };
+enum LossPart { kReconstruction, kKl, kL1, kNeighbour, kDistance, kAnchor, kLossParts };
 using Loss = arma::vec::fixed<kLossParts>;
 
 class Backend {

@@ -29,7 +29,8 @@ struct Options {
     size_t sampled_genes = 0;  // decoded in a step; 0 is all
     size_t decoded_cells = 0;  // of a minibatch, behind a solved layer
     size_t n_neighbours = 0;
-    float neighbour_weight = 0;
+    float neighbour_weight = 0;  // of the coarse scale; this and the next three are relative
+    float detail_weight = 0, distance_weight = 0, anchor_weight = 0;
 
     // Optimiser and schedule.
     bool adam = false;  // otherwise RMSprop
@@ -39,7 +40,6 @@ struct Options {
     size_t min_epochs = 0, max_epochs = 0;
     size_t check_every = 0;
     float min_improvement = 0;
-    std::vector<float> tune = std::vector<float>(32, 0.0F);
 
     bool solved_input() const { return n_pcs > 0; }
 

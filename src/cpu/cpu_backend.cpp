@@ -130,8 +130,7 @@ class CpuBackend : public Backend {
             const float shrink = -uniform(shrink_key, j);
             std::copy_n(set_.scores.colptr(cell), rows, input);
             simd::kernels().gather({&first, &shrink, 1}, set_.excess.colptr(cell), rows, input);
-            float tmp[256]; for (size_t q = 0; q < rows; ++q) tmp[q] = batch.noise * set_.noise.at(q, cell);
-            simd::kernels().add_noise(input, tmp, rows, subkey(noise_key, j));
+            simd::kernels().add_noise(input, set_.noise.colptr(cell), rows, subkey(noise_key, j));
         }
     }
 

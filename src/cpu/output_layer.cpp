@@ -10,16 +10,35 @@ namespace {
 constexpr size_t kTile = 126;
 constexpr size_t kMostChunks = 8;
 
+// The cells are in random order, so the first decoded one is close to this place in a gene's list.
+size_t guess_start(const Targets& targets, const simd::Entries& e) {
+    return e.size * targets.first / targets.by_gene.n_rows;
+}
+
+void fetch_column(const Matrix& x, size_t column) {
+    constexpr size_t kLine = 16;
+    for (size_t i = 0; i < x.n_rows; i += kLine) __builtin_prefetch(x.colptr(column) + i, 0, 2);
+}
+
+// Sampled genes lie far apart, so asking for all their memory at once hides most of the wait.
+void fetch_gene(const Trainable& layer, const Targets& targets, size_t gene) {
+    const simd::Entries e = targets.by_gene.column(gene);
+    const size_t start = guess_start(targets, e);
+    __builtin_prefetch(e.index + start);
+    __builtin_prefetch(e.value + start);
+    fetch_column(layer.value.weight, gene);
+}
+
 // Writes one gene's values in n cells into `out`.
 void fill_target(const Targets& targets, size_t gene, size_t n, float* out) {
     const simd::Entries e = targets.by_gene.column(gene);
     const size_t first = targets.first, total = targets.by_gene.n_rows;
-    // The cells are in random order, so the place to start is close to this guess.
-    size_t i = e.size * first / total;
+    size_t i = guess_start(targets, e);
     while (i > 0 && e.index[i - 1] >= first) --i;
     while (i < e.size && e.index[i] < first) ++i;
     std::fill_n(out, n, 0.0F);
     for (; i < e.size && e.index[i] < first + n; ++i) out[e.index[i] - first] = e.value[i];
+    if (first + n <= total) return;
     for (i = 0; i < e.size && e.index[i] + total < first + n; ++i) {
         out[e.index[i] + total - first] = e.value[i];
     }
@@ -67,6 +86,7 @@ double OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
     const auto gene_at = [&](size_t j) -> size_t {
         return sampled ? batch.genes[tile.begin + j] : tile.begin + j;
     };
+    for (size_t j = 0; j < tile.size() && sampled; ++j) fetch_gene(layer_, targets, gene_at(j));
     for (size_t j = 0; j < tile.size(); ++j) {
         if (sampled) s.weight.col(j) = layer_.value.weight.col(gene_at(j));
         fill_target(targets, gene_at(j), n, s.target.colptr(j));
@@ -82,6 +102,10 @@ double OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
     double loss = 0;
     for (size_t j = 0; j < tile.size(); ++j) {
         const size_t gene = gene_at(j);
+        if (sampled) {
+            fetch_column(layer_.square.weight, gene);
+            fetch_column(layer_.mean.weight, gene);
+        }
         const float share = (sampled ? batch.gene_weight[tile.begin + j] : 1) / static_cast<float>(n);
         const simd::GateSums sums =
             simd::kernels().gate(s.logits.colptr(j), s.target.colptr(j), n,

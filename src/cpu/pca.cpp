@@ -12,6 +12,7 @@ namespace vasc {
 namespace {
 
 constexpr size_t kSpare = 10;  // rows beyond the rank, which speed convergence
+constexpr int kPasses = 5;
 constexpr size_t kPadding = 16;
 constexpr float kTotalVariance = 25;
 
@@ -25,18 +26,18 @@ Matrix per_unit_length(Matrix x, const Prepared& cells) {
 }
 
 // Centred, orthonormal rows over the cells that span the leading components.
-Matrix leading_subspace(const Prepared& cells, const Sparse& by_gene, size_t height, int passes) {
+Matrix leading_subspace(const Prepared& cells, const Sparse& by_gene, size_t height) {
     Matrix basis(height, cells.x.n_cols(), arma::fill::none);
     const uint32_t key = make_key(0, Purpose::kAxes, 0);
     for (size_t i = 0; i < basis.n_elem; ++i) basis[i] = uniform(key, i);
     centre_rows(basis);
     float shift = 0;
-    for (int pass = 0; pass < passes; ++pass) {
+    for (int pass = 0; pass < kPasses; ++pass) {
         const Matrix loadings = times(per_unit_length(basis, cells), by_gene);
         basis = per_unit_length(times(loadings, cells.x), cells) - shift * basis;
         centre_rows(basis);
         const double smallest = orthonormalise_rows(basis).min();
-        if (pass == 0 || pass + 1 == passes) orthonormalise_rows(basis);
+        if (pass == 0 || pass + 1 == kPasses) orthonormalise_rows(basis);
         // Moving the unwanted eigenvalues to either side of zero about doubles the convergence.
         if (pass > 0) shift = static_cast<float>(smallest + shift) / 2;
     }
@@ -46,11 +47,11 @@ Matrix leading_subspace(const Prepared& cells, const Sparse& by_gene, size_t hei
 
 }  // namespace
 
-Pca fit_pca(const Prepared& cells, const Sparse& by_gene, size_t rank, int passes) {
+Pca fit_pca(const Prepared& cells, const Sparse& by_gene, size_t rank) {
     const size_t n = cells.x.n_cols();
     const size_t height = std::min({padded(rank + kSpare), n - 1, cells.x.n_rows});
     rank = std::min(rank, height);
-    const Matrix basis = leading_subspace(cells, by_gene, height, passes);
+    const Matrix basis = leading_subspace(cells, by_gene, height);
     const Matrix loadings = times(per_unit_length(basis, cells), by_gene);
     const Eigen eigen = eigen_symmetric(arma::conv_to<arma::mat>::from(times_t(loadings, loadings)));
     if (!(eigen.values[0] > 1e-9 * static_cast<double>(n))) {

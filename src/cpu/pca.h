@@ -19,7 +19,7 @@ struct Pca {
 };
 
 // `by_gene` is the transpose of `cells.x`. The start is fixed, so no seed changes the result.
-Pca fit_pca(const Prepared& cells, const Sparse& by_gene, size_t rank, int passes = 4);
+Pca fit_pca(const Prepared& cells, const Sparse& by_gene, size_t rank);
 
 // Components x cells. A cell's scores depend on no other cell.
 Matrix project(const Components& components, const Prepared& cells);

@@ -46,16 +46,16 @@ VASC_KERNEL GateSums gate(float* logits, const float* target, size_t n, float bi
     return {sum(loss) * weight, sum(total)};
 }
 
-VASC_KERNEL float affinities(const float* points, size_t n, size_t dims, size_t i, float* out) {
+VASC_KERNEL float affinities(const float* points, size_t n, size_t dims, size_t i, float sharpness, float* out) {
     Floats total{};
     for (size_t j = 0; j < n; j += kLanes) {
-        Floats distance = all(1);
+        Floats distance{};
         for (const float* axis = points; axis != points + dims * n; axis += n) {
             const Floats gap = axis[i] - load(axis + j, n - j);
             distance += gap * gap;
         }
         const Ints self = lanes() + static_cast<int32_t>(j) == static_cast<int32_t>(i);
-        const Floats affinity = self ? Floats{} : keep_first(1 / distance, n - j);
+        const Floats affinity = self ? Floats{} : keep_first(1 / (1 + sharpness * distance), n - j);
         store(out + j, affinity, n - j);
         total += affinity;
     }

@@ -21,20 +21,21 @@ std::vector<double> inclusion_chances(const Vector& spread, size_t n) {
 GeneSampler::GeneSampler(const std::vector<double>& chances)
     : chances_(chances), ends_(chances.size()) {
     std::partial_sum(chances.begin(), chances.end(), ends_.begin());
+    if (!ends_.empty()) n_teeth_ = static_cast<size_t>(std::lround(ends_.back()));
 }
 
 void GeneSampler::draw(double offset, Minibatch& batch) const {
-    batch.genes.clear();
-    batch.gene_weight.clear();
-    size_t gene = 0;
-    for (size_t tooth = 0; gene < ends_.size(); ++tooth, ++gene) {
-        const double at = offset + static_cast<double>(tooth);
-        constexpr size_t kLeap = 16;
-        while (gene + kLeap < ends_.size() && ends_[gene + kLeap] <= at) gene += kLeap;
-        while (gene < ends_.size() && ends_[gene] <= at) ++gene;
-        if (gene == ends_.size()) break;
-        batch.genes.push_back(static_cast<uint32_t>(gene));
-        batch.gene_weight.push_back(static_cast<float>(1 / chances_[gene]));
+    // One bisection for each tooth, all in step and without branches, so that they overlap.
+    Indices& genes = batch.genes;
+    genes.assign(n_teeth_, 0);
+    for (size_t left = ends_.size(); left > 1; left -= left / 2) {
+        const auto half = static_cast<uint32_t>(left / 2);
+        double at = offset;
+        for (uint32_t& gene : genes) gene += half * static_cast<uint32_t>(ends_[gene + half - 1] <= at++);
+    }
+    batch.gene_weight.resize(n_teeth_);
+    for (size_t i = 0; i < n_teeth_; ++i) {
+        batch.gene_weight[i] = static_cast<float>(1 / chances_[genes[i]]);
     }
 }
 

@@ -20,6 +20,7 @@ class GeneSampler {
   private:
     const std::vector<double>& chances_;
     std::vector<double> ends_;
+    size_t n_teeth_ = 0;
 };
 
 }  // namespace vasc

@@ -59,19 +59,20 @@ void Schedule::draw_pairs(size_t step) {
     for (size_t i = 0; i < drawn; ++i) {
         const size_t cell = i < batch_.n_decoded ? (first + i) % n : below(n, key, i);
         batch_.cells[i] = static_cast<uint32_t>(cell);
-        const size_t k = set_.neighbours.n_rows;
-        const size_t pick = static_cast<size_t>(k * std::pow(uniform(partner_key, i), options_.tune[9]));
-        batch_.cells[drawn + i] = set_.neighbours.at(std::min(pick, k - 1), cell);
+        // Squaring the draw favours the nearest neighbours.
+        const double draw = uniform(partner_key, i), k = static_cast<double>(set_.neighbours.n_rows);
+        batch_.cells[drawn + i] = set_.neighbours.at(static_cast<size_t>(k * draw * draw), cell);
     }
 }
 
+// The anchor sets the outline first, so that seeds agree; then the fine scale takes its place.
 void Schedule::set_layout_weights(float progress) {
-    const auto& t = options_.tune;
-    batch_.neighbour_weight = options_.neighbour_weight * set_.structure;
-    const float late = std::clamp((progress - t[6]) / (t[7] - t[6]), 0.0F, 1.0F);
-    batch_.attraction = t[4] + (t[5] - t[4]) * late;
-    batch_.anchor_weight = set_.structure * options_.neighbour_weight * (progress < t[8] ? t[11] : t[10]);
-    batch_.noise = 1 + (t[12] - 1) * progress;
+    constexpr float kStart = 0.1F;
+    const bool starting = progress < kStart;
+    batch_.coarse_weight = set_.structure * options_.neighbour_weight;
+    batch_.fine_weight = starting ? 0 : set_.structure * options_.detail_weight;
+    batch_.distance_weight = set_.structure * options_.distance_weight;
+    batch_.anchor_weight = starting ? set_.structure * options_.anchor_weight : 0;
 }
 
 simd::UpdateRule Schedule::update_rule(size_t step, float progress) const {

@@ -11,7 +11,10 @@ namespace vasc {
 namespace {
 
 constexpr size_t kStructureRank = 10;
-constexpr float kAnchorSpread = 3;
+// Map units for each unit of score. Larger sets groups farther apart, and keeps fewer neighbours.
+constexpr float kOutlineScale = 3.5;
+// With very few genes the prior would otherwise outweigh the layout.
+constexpr float kLeastStructure = 30;
 
 struct Moments {
     Vector mean, spread;
@@ -65,16 +68,15 @@ float noise_energy(const Pca& pca, const Prepared& cells, const Vector& mean) {
     return std::max(0.0F, 1 - shared - structure);
 }
 
-Matrix starting_layout(const Matrix& scores, size_t n_latent) {
-    Matrix anchors = scores;
-    anchors.resize(n_latent, scores.n_cols);
-    anchors.each_col() -= arma::mean(anchors, 1);
-    return anchors * (kAnchorSpread / std::max(arma::stddev(anchors, 0, 1).eval().max(), 1e-6F));
+Matrix outline_of(const Matrix& scores, size_t n_latent) {
+    Matrix outline = scores;
+    outline.resize(std::max(n_latent, kStructureRank), scores.n_cols);
+    outline.each_col() -= arma::mean(outline, 1);
+    return outline * kOutlineScale;
 }
 
 void solve_first_layer(Prepared cells, const Options& options, const RunStage& stage, Setup& out) {
     TrainingSet& set = out.set;
-    const auto& t = options.tune;
     Pca pca;
     stage("preprocessing", [&] {
         transpose(cells.x, first_indices(set.n_cells), set.by_gene);
@@ -83,10 +85,10 @@ void solve_first_layer(Prepared cells, const Options& options, const RunStage& s
         out.mean = std::move(moments.mean);
     });
     stage("components", [&] {
-        pca = fit_pca(cells, set.by_gene, options.n_pcs, static_cast<int>(t[0]));
+        pca = fit_pca(cells, set.by_gene, options.n_pcs);
         set.scores = project(pca.components, cells);
-        set.structure = explained_entropy(pca, cells, out.mean);
-        set.excess = t[1] * own_share(pca, set.scores, noise_energy(pca, cells, out.mean));
+        set.structure = std::max(kLeastStructure, explained_entropy(pca, cells, out.mean));
+        set.excess = own_share(pca, set.scores, noise_energy(pca, cells, out.mean));
         set.noise = dropout_noise(pca.components, std::move(cells), options.dropout);
         out.model.components = std::move(pca.components);
     });
@@ -97,12 +99,8 @@ void solve_first_layer(Prepared cells, const Options& options, const RunStage& s
         });
     }
     stage("neighbours", [&] {
-        Matrix space = set.scores;
-        space.each_col() %= arma::pow(pca.squares / pca.squares[0], t[3]);
-        const arma::frowvec len = arma::sqrt(arma::sum(arma::square(space), 0)) + 1e-9F;
-        space.each_row() /= arma::pow(len, t[2]);
-        set.neighbours = find_nearest(space, options.n_neighbours).index;
-        set.anchors = starting_layout(set.scores, options.n_latent);
+        set.neighbours = find_nearest(arma::normalise(set.scores), options.n_neighbours).index;
+        set.outline = outline_of(set.scores, options.n_latent);
     });
 }
 
