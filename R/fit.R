@@ -65,7 +65,8 @@ assembleFit <- function(results, job, source, batch, resources) {
         engine = result$model, genes = source$genes, role = job$reading$role,
         scale = job$scale, assay = source$assay, batches = levels(batch),
         batch = as.integer(batch), trained = job$cells, scores = result$scores,
-        peak = as.vector(result$peak), novelty = result$novelty
+        peak = as.vector(result$peak), 
+        novelty = calibrateNovelty(result$usual, result$thinned)
     )
     structure(class = "vasc", list(
         embedding = result$embedding,

@@ -23,9 +23,10 @@
 #' * `"dropout"`: the gate's probability `exp(-y^2)`, where `y` is the decoder's
 #'   output. It runs from 0.37 for the highest genes to 1 for silent ones; it is
 #'   the model's own quantity, not a calibrated share of zeros.
-#' * `"novelty"`: how much of a cell's expression the decoder does not expect,
-#'   in robust standard deviations above training cells of the same depth. Known
-#'   cells lie around 0. Above 3 is suspect.
+#' * `"novelty"`: how far a cell is from all training cells, together with how
+#'   much of its expression the decoder does not expect, in robust standard
+#'   deviations above training cells of the same depth. Known cells lie around
+#'   0, and above 3 is suspect. A batch that the model has not seen raises it.
 #' @param genes For expression and dropout: names, positions or a logical vector
 #'   over the training data's genes. By default, all that were used.
 #' @param batch For a model with batches: each new cell's batch, or the name of
@@ -80,31 +81,32 @@ placeCells <- function(model, source, batch, logged, novelty, resources) {
     aligned <- alignBatches(model, source, reading, batch, resources)
     parts <- overBlocks(
         source, placeBlock, resources, engine = aligned$engine,
-        reading = reading, batch = aligned$batch, novelty = novelty
+        reading = reading, batch = aligned$batch,
+        scores = if (novelty) model$scores
     )
     survey <- mergeSurveys(parts)
-    checkNoEmptyCells(survey, source, "newdata", "genes_of_the_model")
+    checkNoEmptyCells(survey, source, "newdata", "model_genes")
     checkSameScale(model$scale, logged, source, survey)
     list(
         embedding = nameMap(collect(parts, "embedding", rbind), source$cells),
         peak = collect(parts, "peak"), batch = aligned$batch,
         novelty = if (novelty) {
-            surprise <- collect(parts, "surprise", rbind)
-            stats::setNames(scoreNovelty(surprise, model$novelty), source$cells)
+            measures <- collect(parts, "measures", rbind)
+            stats::setNames(scoreNovelty(measures, model$novelty), source$cells)
         }
     )
 }
 
-placeBlock <- function(cells, source, engine, reading, batch, novelty,
+placeBlock <- function(cells, source, engine, reading, batch, scores,
                        n_threads) {
     part <- readChecked(cells, source, reading, n_threads)
     blocks <- list(part$block)
     part$block <- NULL
     batch <- batchOf(batch, cells)
     part <- c(part, cpp_embed(engine, blocks, reading, batch, n_threads))
-    if (novelty) {
-        part$surprise <- cpp_surprise(
-            engine, blocks, reading, part$embedding, batch, n_threads
+    if (!is.null(scores)) {
+        part$measures <- cpp_measure(
+            engine, scores, blocks, reading, batch, n_threads
         )
     }
     part

@@ -147,6 +147,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_measure
+Rcpp::NumericMatrix cpp_measure(const Rcpp::List& engine, const Rcpp::List& scores, const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::IntegerVector& batch, int n_threads);
+RcppExport SEXP _vasc_cpp_measure(SEXP engineSEXP, SEXP scoresSEXP, SEXP blocksSEXP, SEXP readingSEXP, SEXP batchSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type batch(batchSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_measure(engine, scores, blocks, reading, batch, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_shift
 Rcpp::List cpp_fit_shift(const Rcpp::List& engine, const Rcpp::List& scores, const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads);
 RcppExport SEXP _vasc_cpp_fit_shift(SEXP engineSEXP, SEXP scoresSEXP, SEXP blocksSEXP, SEXP readingSEXP, SEXP n_threadsSEXP) {
@@ -161,16 +176,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_spearman
-arma::mat cpp_spearman(const Rcpp::List& blocks, int n_genes, const arma::mat& ranks, int n_threads);
-RcppExport SEXP _vasc_cpp_spearman(SEXP blocksSEXP, SEXP n_genesSEXP, SEXP ranksSEXP, SEXP n_threadsSEXP) {
+// cpp_tally
+arma::mat cpp_tally(const Rcpp::List& blocks, int n_rows, size_t first, size_t end, const arma::mat& ranks, int n_threads);
+RcppExport SEXP _vasc_cpp_tally(SEXP blocksSEXP, SEXP n_rowsSEXP, SEXP firstSEXP, SEXP endSEXP, SEXP ranksSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
-    Rcpp::traits::input_parameter< int >::type n_genes(n_genesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
+    Rcpp::traits::input_parameter< size_t >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< size_t >::type end(endSEXP);
     Rcpp::traits::input_parameter< const arma::mat& >::type ranks(ranksSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_spearman(blocks, n_genes, ranks, n_threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_tally(blocks, n_rows, first, end, ranks, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_merge_tallies
+arma::mat cpp_merge_tallies(const Rcpp::List& packed, size_t first, size_t end, int n_threads);
+RcppExport SEXP _vasc_cpp_merge_tallies(SEXP packedSEXP, SEXP firstSEXP, SEXP endSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type packed(packedSEXP);
+    Rcpp::traits::input_parameter< size_t >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< size_t >::type end(endSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_merge_tallies(packed, first, end, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_correlate
+arma::mat cpp_correlate(const arma::mat& tally, size_t first, size_t end, int n_cells, int n_threads);
+RcppExport SEXP _vasc_cpp_correlate(SEXP tallySEXP, SEXP firstSEXP, SEXP endSEXP, SEXP n_cellsSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type tally(tallySEXP);
+    Rcpp::traits::input_parameter< size_t >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< size_t >::type end(endSEXP);
+    Rcpp::traits::input_parameter< int >::type n_cells(n_cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_correlate(tally, first, end, n_cells, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -213,8 +257,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_cell_draws", (DL_FUNC) &_vasc_cpp_cell_draws, 2},
     {"_vasc_cpp_embed", (DL_FUNC) &_vasc_cpp_embed, 5},
     {"_vasc_cpp_decode", (DL_FUNC) &_vasc_cpp_decode, 6},
+    {"_vasc_cpp_measure", (DL_FUNC) &_vasc_cpp_measure, 6},
     {"_vasc_cpp_fit_shift", (DL_FUNC) &_vasc_cpp_fit_shift, 5},
-    {"_vasc_cpp_spearman", (DL_FUNC) &_vasc_cpp_spearman, 4},
+    {"_vasc_cpp_tally", (DL_FUNC) &_vasc_cpp_tally, 6},
+    {"_vasc_cpp_merge_tallies", (DL_FUNC) &_vasc_cpp_merge_tallies, 4},
+    {"_vasc_cpp_correlate", (DL_FUNC) &_vasc_cpp_correlate, 5},
     {"_vasc_cpp_train", (DL_FUNC) &_vasc_cpp_train, 8},
     {"_vasc_cpp_cuda_problem", (DL_FUNC) &_vasc_cpp_cuda_problem, 0},
     {NULL, NULL, 0}

@@ -1,4 +1,5 @@
 // Bindings for R/train.R.
+#include "cpu/novelty.h"
 #include "r_convert.h"
 #include "train/devices.h"
 #include "train/setup.h"
@@ -40,7 +41,8 @@ Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading,
     };
     const Options options = r::as_options(settings);
     const Input input = r::as_input(blocks, reading);
-    Setup setup = set_up(input, r::as_batch(batch, input.cells.size(), false), options, stage);
+    const Indices batches = r::as_batch(batch, input.cells.size(), false);
+    Setup setup = set_up(input, batches, options, stage);
     Weights weights;
     Progress progress;
     stage("training", [&] { weights = starting_weights(setup, options); });
@@ -79,12 +81,18 @@ Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading,
     setup.model.temperature = temperature_at(options, progress.history.size() - 1);
     const Matrix map = finish_model(setup, std::move(weights.value), n_threads);
     const Matrix scores =
-        options.solved_input() ? in_input_order(setup.set.scores, setup.order) : Matrix();
+        options.solved_input() ? in_input_order(setup.set.scores, setup.order) : map;
+    const auto measure = [&](bool thin) {
+        return r::wrap_rows(r::compute(n_threads, [&] {
+            return measure_training_cells(setup.model, scores, input, batches, thin);
+        }));
+    };
     return List::create(Named("stopped") = stop == Stop::kConverged ? "converged" : "max_epochs",
                         Named("model") = r::wrap(setup.model), Named("embedding") = r::wrap_rows(map),
                         Named("history") = r::wrap(progress.history),
                         Named("peak") = r::wrap_rows(in_input_order(setup.peak.t(), setup.order)),
-                        Named("scores") = r::wrap(scores));
+                        Named("scores") = r::wrap(scores), Named("usual") = measure(false),
+Named("thinned") = measure(true));
 }
 
 // [[Rcpp::export(rng = false)]]

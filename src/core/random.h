@@ -29,7 +29,8 @@ enum class Purpose : uint32_t {
     kPartner,
     kGenes,
     kAxes,
-    kSketch
+    kSketch,
+    kThinning
 };
 
 // The key for one position under another key.

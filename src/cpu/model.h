@@ -19,6 +19,7 @@ struct Model {
     bool solved_input() const { return !components.axes.empty(); }
     size_t n_genes() const { return network.output.weight.n_cols; }
     size_t n_batches() const { return network.decoder.front().weight.n_cols - n_latent; }
+    bool takes_batches() const { return n_batches() > 0 || !shifts.empty(); }
 };
 
 // Throws unless all shapes fit together, so that no altered model can reach a kernel.

@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kTile = 126;
 constexpr size_t kMostChunks = 8;
+constexpr size_t kLine = 16;  // floats in a cache line
 
 // The cells are in random order, so the first decoded one is close to this place in a gene's list.
 size_t guess_start(const Targets& targets, const simd::Entries& e) {
@@ -16,7 +17,6 @@ size_t guess_start(const Targets& targets, const simd::Entries& e) {
 }
 
 void fetch_column(const Matrix& x, size_t column) {
-    constexpr size_t kLine = 16;
     for (size_t i = 0; i < x.n_rows; i += kLine) __builtin_prefetch(x.colptr(column) + i, 0, 2);
 }
 
@@ -24,8 +24,10 @@ void fetch_column(const Matrix& x, size_t column) {
 void fetch_gene(const Trainable& layer, const Targets& targets, size_t gene) {
     const simd::Entries e = targets.by_gene.column(gene);
     const size_t start = guess_start(targets, e);
-    __builtin_prefetch(e.index + start);
-    __builtin_prefetch(e.value + start);
+    for (size_t i = start - std::min(start, kLine); i < std::min(e.size, start + 3 * kLine); i += kLine) {
+        __builtin_prefetch(e.index + i, 0, 2);
+        __builtin_prefetch(e.value + i, 0, 2);
+    }
     fetch_column(layer.value.weight, gene);
 }
 

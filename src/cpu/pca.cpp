@@ -12,7 +12,7 @@ namespace vasc {
 namespace {
 
 constexpr size_t kSpare = 10;  // rows beyond the rank, which speed convergence
-constexpr int kPasses = 5;
+constexpr int kMostPasses = 5;
 constexpr size_t kPadding = 16;
 constexpr float kTotalVariance = 25;
 
@@ -31,13 +31,16 @@ Matrix leading_subspace(const Prepared& cells, const Sparse& by_gene, size_t hei
     const uint32_t key = make_key(0, Purpose::kAxes, 0);
     for (size_t i = 0; i < basis.n_elem; ++i) basis[i] = uniform(key, i);
     centre_rows(basis);
+    // The more of the cells' space the basis covers, the sooner it settles.
+    const double room = static_cast<double>(basis.n_cols) / static_cast<double>(height);
+    const int passes = std::min(kMostPasses, 1 + static_cast<int>(std::lround(std::log2(room))));
     float shift = 0;
-    for (int pass = 0; pass < kPasses; ++pass) {
+    for (int pass = 0; pass < passes; ++pass) {
         const Matrix loadings = times(per_unit_length(basis, cells), by_gene);
         basis = per_unit_length(times(loadings, cells.x), cells) - shift * basis;
         centre_rows(basis);
         const double smallest = orthonormalise_rows(basis).min();
-        if (pass == 0 || pass + 1 == kPasses) orthonormalise_rows(basis);
+        if (pass == 0 || pass + 1 == passes) orthonormalise_rows(basis);
         // Moving the unwanted eigenvalues to either side of zero about doubles the convergence.
         if (pass > 0) shift = static_cast<float>(smallest + shift) / 2;
     }
@@ -72,7 +75,9 @@ Pca fit_pca(const Prepared& cells, const Sparse& by_gene, size_t rank) {
     }
     pca.components.axes = times(mix, loadings);
     pca.components.centre.zeros(rank);
-    pca.components.centre = arma::mean(project(pca.components, cells), 1);
+    pca.scores = project(pca.components, cells);
+    pca.components.centre = arma::mean(pca.scores, 1);
+    pca.scores.each_col() -= pca.components.centre;
     return pca;
 }
 

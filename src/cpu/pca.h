@@ -16,6 +16,7 @@ struct Pca {
     Components components;
     Vector squares;  // each component's sum of squares over the cells, before that scaling
     float scale = 0;
+    Matrix scores;  // what project() gives for these cells
 };
 
 // `by_gene` is the transpose of `cells.x`. The start is fixed, so no seed changes the result.

@@ -92,18 +92,28 @@ VASC_KERNEL void multiply(const Product& p) {
     }
 }
 
+template <size_t kVectors>
+VASC_INLINE void gather_into(Floats* total, Entries e, const float* matrix, size_t stride, size_t left) {
+    for (size_t i = 0; i < e.size; ++i) {
+        const float* column = matrix + e.index[i] * stride;
+        const Floats factor = all(e.value[i]);
+        VASC_UNROLL for (size_t v = 0; v < kVectors; ++v) {
+            total[v] += load(column + v * kLanes, v + 1 < kVectors ? kLanes : left) * factor;
+        }
+    }
+}
+
 // Takes rows kVectors vectors at a time while they last, then fewer.
 template <size_t kVectors>
 VASC_INLINE void gather_rows(Entries e, const float* matrix, size_t rows, size_t row, float* out) {
     for (; row + (kVectors - 1) * kLanes < rows; row += kVectors * kLanes) {
         const size_t left = rows - row - (kVectors - 1) * kLanes;
         Floats total[kVectors] = {};
-        for (size_t i = 0; i < e.size; ++i) {
-            const float* column = matrix + e.index[i] * rows + row;
-            const Floats factor = all(e.value[i]);
-            VASC_UNROLL for (size_t v = 0; v < kVectors; ++v) {
-                total[v] += load(column + v * kLanes, v + 1 < kVectors ? kLanes : left) * factor;
-            }
+        // Two calls, so that the usual one is compiled without the test for a short vector.
+        if (left >= kLanes) {
+            gather_into<kVectors>(total, e, matrix + row, rows, kLanes);
+        } else {
+            gather_into<kVectors>(total, e, matrix + row, rows, left);
         }
         VASC_UNROLL for (size_t v = 0; v < kVectors; ++v) {
             const size_t at = row + v * kLanes;

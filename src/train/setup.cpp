@@ -86,7 +86,7 @@ void solve_first_layer(Prepared cells, const Options& options, const RunStage& s
     });
     stage("components", [&] {
         pca = fit_pca(cells, set.by_gene, options.n_pcs);
-        set.scores = project(pca.components, cells);
+        set.scores = std::move(pca.scores);
         set.structure = std::max(kLeastStructure, explained_entropy(pca, cells, out.mean));
         set.excess = own_share(pca, set.scores, noise_energy(pca, cells, out.mean));
         set.noise = dropout_noise(pca.components, std::move(cells), options.dropout);
