@@ -35,7 +35,7 @@ Rcpp::List cpp_trace_step(const Rcpp::List& blocks, const Rcpp::List& reading,
     return List::create(
         Named("before") = before, Named("after") = r::wrap(weights, {}), Named("loss") = loss,
         Named("order") = setup.order, Named("scores") = set.scores, Named("noise") = set.noise,
-        Named("excess") = set.excess, Named("outline") = set.outline,
+        Named("excess") = set.excess, Named("anchors") = set.anchors, Named("outline") = set.outline,
         Named("neighbours") = set.neighbours, Named("inclusion") = set.inclusion,
         Named("cells") = last.cells, Named("n_decoded") = last.n_decoded, Named("genes") = last.genes,
         Named("gene_weight") = last.gene_weight, 

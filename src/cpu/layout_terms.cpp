@@ -9,7 +9,7 @@ const Matrix& LayoutTerms::evaluate(const Matrix& means, const TrainingSet& set,
     loss[kNeighbour] += add_neighbour_term(means, kCoarse, batch.coarse_weight);
     loss[kNeighbour] += add_neighbour_term(means, kFine, batch.fine_weight);
     loss[kDistance] += add_distance_term(means, set.outline, batch.cells, batch.distance_weight);
-    loss[kAnchor] += add_anchor_term(means, set.outline, batch.cells, batch.anchor_weight);
+    loss[kAnchor] += add_anchor_term(means, set.anchors, batch.cells, batch.anchor_weight);
     return gradient_;
 }
 
@@ -68,12 +68,11 @@ double LayoutTerms::add_distance_term(const Matrix& means, const Matrix& outline
     return weight * loss;
 }
 
-double LayoutTerms::add_anchor_term(const Matrix& means, const Matrix& outline,
+double LayoutTerms::add_anchor_term(const Matrix& means, const Matrix& anchors,
                                     const Indices& cells, float weight) {
     if (weight == 0) return 0;
     weight /= static_cast<float>(means.n_rows);
-    const Matrix anchors = outline.cols(arma::conv_to<arma::uvec>::from(cells));
-    const Matrix gap = means.t() - anchors.head_rows(means.n_cols);
+    const Matrix gap = means.t() - anchors.cols(arma::conv_to<arma::uvec>::from(cells));
     gradient_ += weight * gap;
     return weight * arma::accu(arma::square(gap)) / 2;
 }

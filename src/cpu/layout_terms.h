@@ -4,7 +4,7 @@
 //            log(the sum of K over the other cells) - attraction * log(K to its partner).
 //            A coarse scale with strong attraction forms groups; a fine one orders them inside.
 // distance   Half the squared difference between two cells' distance on the map and in the outline.
-// anchor     Half the squared distance from a cell to its place in the outline.
+// anchor     Half the squared distance from a cell to its starting place.
 #pragma once
 
 #include "core/backend.h"
@@ -27,7 +27,7 @@ class LayoutTerms {
     double add_neighbour_term(const Matrix& means, Scale scale, float weight);
     double add_distance_term(const Matrix& means, const Matrix& outline, const Indices& cells,
                              float weight);
-    double add_anchor_term(const Matrix& means, const Matrix& outline, const Indices& cells,
+    double add_anchor_term(const Matrix& means, const Matrix& anchors, const Indices& cells,
                            float weight);
 
     Matrix affinity_;  // cells x cells

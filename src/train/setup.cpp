@@ -4,7 +4,7 @@
 #include "core/random.h"
 #include "cpu/gate_link.h"
 #include "cpu/nearest.h"
-#include "cpu/product.h"
+#include "cpu/stress_layout.h"
 #include "train/gene_sampling.h"
 
 namespace vasc {
@@ -71,7 +71,6 @@ float noise_energy(const Pca& pca, const Prepared& cells, const Vector& mean) {
 Matrix outline_of(const Matrix& scores, size_t n_latent) {
     Matrix outline = scores;
     outline.resize(std::max(n_latent, kStructureRank), scores.n_cols);
-    outline.each_col() -= arma::mean(outline, 1);
     return outline * kOutlineScale;
 }
 
@@ -100,7 +99,10 @@ void solve_first_layer(Prepared cells, const Options& options, const RunStage& s
     }
     stage("neighbours", [&] {
         set.neighbours = find_nearest(arma::normalise(set.scores), options.n_neighbours).index;
+    });
+    stage("start", [&] {
         set.outline = outline_of(set.scores, options.n_latent);
+        set.anchors = stress_layout(set.outline, options.n_latent);
     });
 }
 
