@@ -5,11 +5,12 @@
 #' otherwise.
 #'
 #' @param max_epochs Whole number: the most epochs to train. An epoch is 25
-#'   steps / one pass over the cells. @@EPOCHS / 5,000. More keeps close
+#'   steps / one pass over the cells. 1.2 times the root of the number of
+#'   cells trained on, and at least 16 / 5,000. More keeps close
 #'   neighbours better, and takes longer.
 #' @param batch_size Whole number: cells drawn for a step. 128 / 256, or 32 for
 #'   up to 150 cells. Larger minibatches give steadier, slower steps.
-#' @param learning_rate Number: the step size. @@RATE / 0.0001. Higher is
+#' @param learning_rate Number: the step size. 0.008 / 0.0001. Higher is
 #'   quicker, until the fit collapses.
 #' @param optimiser `"adam"` / `"rmsprop"`.
 #' @param zero_inflation Flag: whether the decoder has its gate. `TRUE`.
@@ -18,10 +19,11 @@
 #' @param variance The latent log-variance: `"fixed"` at 1, or `"learned"`.
 #'   Fixed, except for the paper recipe above 1,000 cells.
 #' @param encoder,decoder Whole numbers: the widths of up to 8 hidden layers, of
-#'   up to 8,192 each. @@LAYERS / `c(512, 128, 32)` and its reverse.
+#'   up to 8,192 each. `c(128, 32)` and `c(32, 32)` /
+#'   `c(512, 128, 32)` and its reverse.
 #' @param dropout Number below 1: the share of genes hidden from the encoder in
 #'   training. The fast recipe adds noise of the same variance instead.
-#'   @@DROPOUT / 0.5. More gives a smoother map that keeps fewer neighbours.
+#'   0.02 / 0.5. More gives a smoother map that keeps fewer neighbours.
 #' @param kl_weight Number: the weight of the prior. 0.1 / 1. More draws the map
 #'   together.
 #' @param n_pcs Fast only. Whole number: principal components in the first
@@ -35,7 +37,7 @@
 #'   between groups true; the anchor (1) starts the map from a layout that
 #'   keeps distances. Zero switches a term off.
 #' @param sampled_genes,decoded_cells Fast only. Whole numbers: the genes and
-#'   cells that a step decodes. @@SAMPLED. More sharpens denoised values, and
+#'   cells that a step decodes. 256 and 64. More sharpens denoised values, and
 #'   takes longer.
 #' @param l1 Paper only. Number: the first layer's L1 penalty. 0.01.
 #' @param min_epochs,check_every,min_improvement Paper only. From `min_epochs`

@@ -18,7 +18,9 @@ List wrap_layer(const Layer& layer) {
 
 Vector as_vector(const List& packed) { return arma::vectorise(as_matrix(packed)); }
 
-Layer as_layer(const List& packed) { return {as_matrix(packed["weight"]), as_vector(packed["bias"])}; }
+Layer as_layer(const List& packed) {
+    return {as_matrix(packed["weight"]), as_vector(packed["bias"])};
+}
 
 BatchShift as_shift(const List& packed) {
     return {as_matrix(packed["landmarks"]), as_matrix(packed["shifts"]), packed["width"]};
@@ -152,9 +154,9 @@ Rcpp::NumericMatrix wrap(const std::vector<Loss>& history) {
 }
 
 List wrap(const Weights& weights, const Progress& progress) {
-    return List::create(Named("value") = wrap(weights.value), Named("square") = wrap(weights.square),
-                        Named("mean") = wrap(weights.mean), Named("step") = progress.step,
-                        Named("history") = wrap(progress.history),
+    return List::create(Named("value") = wrap(weights.value),
+                        Named("square") = wrap(weights.square), Named("mean") = wrap(weights.mean),
+                        Named("step") = progress.step, Named("history") = wrap(progress.history),
                         Named("sum") = arma::vec(progress.sum), Named("cells") = progress.cells);
 }
 
@@ -217,8 +219,11 @@ std::vector<RawCell> as_cells(const List& blocks, size_t n_rows) {
 }
 
 Input as_input(const List& blocks, const List& reading) {
-    Input input{{}, Rcpp::as<std::vector<int>>(reading["role"]), reading["n_genes"],
-                reading["logged"], reading["depth"]};
+    Input input{{},
+                Rcpp::as<std::vector<int>>(reading["role"]),
+                reading["n_genes"],
+                reading["logged"],
+                reading["depth"]};
     for (const int role : input.role) {
         require(role >= kUnknown && role < static_cast<int64_t>(input.n_genes),
                 "The model is damaged: its genes do not fit its layers.");

@@ -21,6 +21,7 @@ arma::mat cpp_merge_tallies(const Rcpp::List& packed, size_t first, size_t end, 
 }
 
 // [[Rcpp::export(rng = false)]]
-arma::mat cpp_correlate(const arma::mat& tally, size_t first, size_t end, int n_cells, int n_threads) {
+arma::mat cpp_correlate(const arma::mat& tally, size_t first, size_t end, int n_cells,
+                        int n_threads) {
     return r::compute(n_threads, [&] { return correlate(tally, {first, end}, n_cells); });
 }

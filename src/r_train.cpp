@@ -33,7 +33,8 @@ Matrix finish_model(Setup& setup, Network network, int n_threads) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading,
                      const Rcpp::IntegerVector& batch, const Rcpp::List& settings,
-                     const Rcpp::List& state, const Rcpp::List& hooks, bool on_cuda, int n_threads) {
+                     const Rcpp::List& state, const Rcpp::List& hooks, bool on_cuda,
+                     int n_threads) {
     const auto hook = [&](const char* name) { return Rcpp::Function(hooks[name]); };
     const RunStage stage = [&](const char* name, const std::function<void()>& work) {
         hook("stage")(name);
@@ -64,7 +65,8 @@ Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading,
         if (wanted["save"]) hook("save")(current_state());
     };
     while (stopping_rule(progress.history, options) == Stop::kNotYet) {
-        const bool epoch_ended = r::compute(on_cuda ? 1 : n_threads, [&] { return trainer.advance(); });
+        const bool epoch_ended =
+            r::compute(on_cuda ? 1 : n_threads, [&] { return trainer.advance(); });
         if (epoch_ended && progress.history.back().is_finite()) report();
         // Interrupts are held back while the hooks run, so they arrive here, between steps.
         if (Rcpp::as<bool>(hook("interrupted")())) {
@@ -88,11 +90,12 @@ Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading,
         }));
     };
     return List::create(Named("stopped") = stop == Stop::kConverged ? "converged" : "max_epochs",
-                        Named("model") = r::wrap(setup.model), Named("embedding") = r::wrap_rows(map),
+                        Named("model") = r::wrap(setup.model),
+                        Named("embedding") = r::wrap_rows(map),
                         Named("history") = r::wrap(progress.history),
                         Named("peak") = r::wrap_rows(in_input_order(setup.peak.t(), setup.order)),
                         Named("scores") = r::wrap(scores), Named("usual") = measure(false),
-Named("thinned") = measure(true));
+                        Named("thinned") = measure(true));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -12,17 +12,17 @@ struct TrainingSet {
     Sparse by_cell;  // genes x cells, for a trained first layer
 
     // The rest serves a solved first layer.
-    Sparse by_gene;  // cells x genes, the cells in random order
-    Matrix scores;   // components x cells: the encoder's input
-    Matrix noise;    // the standard deviation that dropout would give each score
-    Matrix excess;   // the part of each score that a cell owes to having shaped the axes
-    IndexMatrix neighbours;        // neighbours x cells
-    Matrix outline;  // the leading scores on the map's scale, at least as many as it has axes
-    Matrix anchors;  // latent x cells: where the map starts
-    Indices batch;                 // for each cell, or empty
-    size_t n_batches = 0;          // 0 without batches
+    Sparse by_gene;          // cells x genes, the cells in random order
+    Matrix scores;           // components x cells: the encoder's input
+    Matrix noise;            // the standard deviation of the noise that training adds to each score
+    Matrix excess;           // the part of each score that a cell owes to having shaped the axes
+    IndexMatrix neighbours;  // neighbours x cells
+    Matrix outline;        // the leading scores on the map's scale, at least as many as it has axes
+    Matrix anchors;        // latent x cells: where the map starts
+    Indices batch;         // for each cell, or empty
+    size_t n_batches = 0;  // 0 without batches
     std::vector<double> inclusion;  // for each gene, the chance that a step decodes it
-    float structure = 0;           // the cross-entropy that structure can explain, per cell
+    float structure = 0;            // the cross-entropy that structure can explain, per cell
 };
 
 // Noise within a step is a function of these positions (see core/random.h):

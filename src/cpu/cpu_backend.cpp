@@ -50,7 +50,8 @@ class CpuBackend : public Backend {
         });
         loss[kKl] = arma::accu(divergence);
 
-        const Targets targets = genes_ ? Targets{by_gene_, 0} : Targets{set_.by_gene, batch.cells[0]};
+        const Targets targets =
+            genes_ ? Targets{by_gene_, 0} : Targets{set_.by_gene, batch.cells[0]};
         const Matrix* layout_gradient = nullptr;
         arma::vec errors(output_.n_chunks());
         parallel_for(errors.n_elem + 1, [&](size_t i) {
@@ -96,7 +97,8 @@ class CpuBackend : public Backend {
             decoder_.input().col(j).zeros();
             decoder_.input().at(options_.n_latent + set_.batch[batch.cells[j]], j) = 1;
         }
-        const double divergence = latent_.forward(encoder_.output(), decoded, batch, decoder_.input());
+        const double divergence =
+            latent_.forward(encoder_.output(), decoded, batch, decoder_.input());
         decoder_.forward(decoded);
         output_.load(decoder_.output(), decoded);
         return divergence;

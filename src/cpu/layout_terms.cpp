@@ -21,8 +21,8 @@ double LayoutTerms::add_neighbour_term(const Matrix& means, Scale scale, float w
     affinity_.set_size(n, n);
     Vector share(n, arma::fill::none), push(dims, arma::fill::none);
     for (size_t i = 0; i < n; ++i) {
-        share[i] =
-            1 / kernels.affinities(means.memptr(), n, dims, i, scale.sharpness, affinity_.colptr(i));
+        share[i] = 1 / kernels.affinities(means.memptr(), n, dims, i, scale.sharpness,
+                                          affinity_.colptr(i));
     }
     double loss = 0;
     for (size_t i = 0; i < n; ++i) {

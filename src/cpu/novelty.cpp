@@ -28,7 +28,8 @@ float misfit(const Model& model, const GateLink& link, const Input& input, size_
     double total = 0;
     for (size_t i = 0; i < cell.size; ++i) {
         const int role = input.role[cell.row[i]];
-        if (input.logged) amounts[i] = std::exp2(std::min(amounts[i] / peak, 2.0) * kLoggedPeak) - 1;
+        if (input.logged)
+            amounts[i] = std::exp2(std::min(amounts[i] / peak, 2.0) * kLoggedPeak) - 1;
         if (role == kUnknown) amounts[i] = 0;
         total += amounts[i];
     }
@@ -42,8 +43,9 @@ float misfit(const Model& model, const GateLink& link, const Input& input, size_
         if (gene < kSilent || amounts[i] <= unit) continue;
         double share = least_share;
         if (gene >= 0) {
-            const float logit = std::transform_reduce(hidden, hidden + output.weight.n_rows,
-                                                      output.weight.colptr(gene), output.bias[gene]);
+            const float logit =
+                std::transform_reduce(hidden, hidden + output.weight.n_rows,
+                                      output.weight.colptr(gene), output.bias[gene]);
             share += (std::exp2(top * link.value(logit)) - 1) / depth;
         }
         divergence += amounts[i] * (amounts[i] - unit) / (total * total * share);
@@ -52,15 +54,15 @@ float misfit(const Model& model, const GateLink& link, const Input& input, size_
 }
 
 // `self` gives each cell's own column of the reference, or is empty.
-Matrix measure(const Model& model, const Matrix& reference, const Input& input, const Indices& batch,
-               const Indices& self, bool with_misfit) {
+Matrix measure(const Model& model, const Matrix& reference, const Input& input,
+               const Indices& batch, const Indices& self, bool with_misfit) {
     const Prepared cells = prepare(input);
     const Matrix first = first_layer(model, cells, batch), map = encode(model, first);
     const Matrix hidden = decode_hidden(model, map, batch);
     const size_t axes = std::min<size_t>(kAxes, reference.n_rows);
-    const Nearest near = find_nearest(reference.head_rows(axes),
-                                      (model.solved_input() ? first : map).head_rows(axes),
-                                      kNeighbours + 1);
+    const Nearest near =
+        find_nearest(reference.head_rows(axes),
+                     (model.solved_input() ? first : map).head_rows(axes), kNeighbours + 1);
     const GateLink link(model.zero_inflation, model.temperature);
     Matrix out(kMeasures, map.n_cols, arma::fill::zeros);
     parallel_each(map.n_cols, 4, [&](size_t j) {
@@ -70,7 +72,8 @@ Matrix measure(const Model& model, const Matrix& reference, const Input& input, 
             out.at(kGap, j) += std::sqrt(near.distance.at(i, j)) / static_cast<float>(k);
             ++taken;
         }
-        if (with_misfit) out.at(kMisfit, j) = misfit(model, link, input, j, cells.peak[j], hidden.colptr(j));
+        if (with_misfit)
+            out.at(kMisfit, j) = misfit(model, link, input, j, cells.peak[j], hidden.colptr(j));
         out.at(kDetected, j) = static_cast<float>(cells.x.column(j).size);
     });
     return out;

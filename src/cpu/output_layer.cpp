@@ -24,7 +24,8 @@ void fetch_column(const Matrix& x, size_t column) {
 void fetch_gene(const Trainable& layer, const Targets& targets, size_t gene) {
     const simd::Entries e = targets.by_gene.column(gene);
     const size_t start = guess_start(targets, e);
-    for (size_t i = start - std::min(start, kLine); i < std::min(e.size, start + 3 * kLine); i += kLine) {
+    for (size_t i = start - std::min(start, kLine); i < std::min(e.size, start + 3 * kLine);
+         i += kLine) {
         __builtin_prefetch(e.index + i, 0, 2);
         __builtin_prefetch(e.value + i, 0, 2);
     }
@@ -108,10 +109,11 @@ double OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
             fetch_column(layer_.square.weight, gene);
             fetch_column(layer_.mean.weight, gene);
         }
-        const float share = (sampled ? batch.gene_weight[tile.begin + j] : 1) / static_cast<float>(n);
+        const float share =
+            (sampled ? batch.gene_weight[tile.begin + j] : 1) / static_cast<float>(n);
         const simd::GateSums sums =
-            simd::kernels().gate(s.logits.colptr(j), s.target.colptr(j), n,
-                                 layer_.value.bias[gene], share, subkey(key, gene), gate);
+            simd::kernels().gate(s.logits.colptr(j), s.target.colptr(j), n, layer_.value.bias[gene],
+                                 share, subkey(key, gene), gate);
         loss += sums.loss;
         s.gradient[j] = sums.gradient;
     }
@@ -121,7 +123,8 @@ double OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
     back.accumulate = true;
     simd::Product slope = product(read(hidden, {0, n}), read(s.logits, local), write(s.weight));
     if (!sampled) {
-        const size_t width = hidden.n_rows, end = std::min<size_t>(tile.end + kTile, layer_.value.bias.size());
+        const size_t width = hidden.n_rows,
+                     end = std::min<size_t>(tile.end + kTile, layer_.value.bias.size());
         back.upcoming = layer_.square.weight.colptr(tile.begin);
         back.upcoming_size = width * tile.size();
         slope.upcoming = weight.data + back.upcoming_size;
@@ -139,6 +142,8 @@ double OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
     return loss;
 }
 
-void OutputLayer::collect(Range cells, Matrix& gradient) const { add_up(partial_, cells, gradient); }
+void OutputLayer::collect(Range cells, Matrix& gradient) const {
+    add_up(partial_, cells, gradient);
+}
 
 }  // namespace vasc

@@ -21,7 +21,8 @@ class OutputLayer {
     void load(const Matrix& hidden, Range cells);
     // Chunks of genes are independent. Each updates its weights and returns its loss.
     size_t n_chunks() const { return chunks_.size(); }
-    double train(size_t chunk, const Matrix& hidden, const Targets& targets, const Minibatch& batch);
+    double train(size_t chunk, const Matrix& hidden, const Targets& targets,
+                 const Minibatch& batch);
     // The loss's gradient in the hidden layer, once every chunk is done.
     void collect(Range cells, Matrix& gradient) const;
 

@@ -56,7 +56,8 @@ Pca fit_pca(const Prepared& cells, const Sparse& by_gene, size_t rank) {
     rank = std::min(rank, height);
     const Matrix basis = leading_subspace(cells, by_gene, height);
     const Matrix loadings = times(per_unit_length(basis, cells), by_gene);
-    const Eigen eigen = eigen_symmetric(arma::conv_to<arma::mat>::from(times_t(loadings, loadings)));
+    const Eigen eigen =
+        eigen_symmetric(arma::conv_to<arma::mat>::from(times_t(loadings, loadings)));
     if (!(eigen.values[0] > 1e-9 * static_cast<double>(n))) {
         throw std::domain_error("All cells have the same profile, so there is nothing to map.");
     }

@@ -6,7 +6,8 @@ namespace vasc {
 
 Matrix times(const Matrix& a, const Matrix& b) {
     Matrix c(a.n_rows, b.n_cols, arma::fill::none);
-    parallel_ranges(b.n_cols, 192, [&](Range r) { run(product(read(a), read(b, r), write(c, r))); });
+    parallel_ranges(b.n_cols, 192,
+                    [&](Range r) { run(product(read(a), read(b, r), write(c, r))); });
     return c;
 }
 

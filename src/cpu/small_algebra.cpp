@@ -58,7 +58,8 @@ arma::vec orthonormalise_rows(Matrix& x) {
     arma::mat mix(arma::size(gram), arma::fill::eye);
     arma::vec lengths(gram.n_cols);
     for (size_t j = 0; j < gram.n_cols; ++j) {
-        for (size_t i = 0; i < j; ++i) mix.col(j) -= arma::dot(mix.col(i), gram.col(j)) * mix.col(i);
+        for (size_t i = 0; i < j; ++i)
+            mix.col(j) -= arma::dot(mix.col(i), gram.col(j)) * mix.col(i);
         const double left = arma::dot(mix.col(j), gram.col(j));
         lengths[j] = std::sqrt(std::max(left, 1e-5 * gram.at(j, j)));
         mix.col(j) /= lengths[j];

@@ -96,7 +96,8 @@ arma::mat merge_tallies(const std::vector<arma::mat>& tallies, Range genes) {
 arma::mat correlate(const arma::mat& tally, Range genes, size_t n_cells) {
     arma::mat out(tally.n_rows - kSums, genes.size(), arma::fill::zeros);
     parallel_each(genes.size(), 256, [&](size_t g) {
-        const Range own{first_column(tally, genes.begin + g), first_column(tally, genes.begin + g + 1)};
+        const Range own{first_column(tally, genes.begin + g),
+                        first_column(tally, genes.begin + g + 1)};
         double present = 0;
         for (size_t j = own.begin; j < own.end; ++j) present += tally.at(kCount, j);
         const double zeros = static_cast<double>(n_cells) - present, mean = present / 2;

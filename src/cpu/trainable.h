@@ -16,8 +16,8 @@ struct Trainable {
                          float l1 = 0) const {
         const size_t rows = value.weight.n_rows;
         const Range run{columns.begin * rows, columns.end * rows};
-        return simd::kernels().update(slice(value.weight, mean.weight, square.weight, run), gradient,
-                                      l1, rule);
+        return simd::kernels().update(slice(value.weight, mean.weight, square.weight, run),
+                                      gradient, l1, rule);
     }
 
     void update_bias(Range run, const float* gradient, const simd::UpdateRule& rule) const {

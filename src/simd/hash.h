@@ -12,8 +12,8 @@ constexpr float kUnit = 1.0F / (1U << 23U);
 
 // Turns a key and a position into 32 mixed bits, in place: MurmurHash3's finaliser constants. A
 // macro, since a function would have to be compiled once for each instruction set.
-#define VASC_MIX(bits, key)                         \
-    (bits) = (bits)*vasc::simd::kStride + (key);    \
+#define VASC_MIX(bits, key)                            \
+    (bits) = (bits)*vasc::simd::kStride + (key);       \
     (bits) = ((bits) ^ ((bits) >> 16U)) * 0x85EBCA6BU; \
     (bits) = ((bits) ^ ((bits) >> 13U)) * 0xC2B2AE35U; \
     (bits) ^= (bits) >> 16U

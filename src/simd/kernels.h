@@ -81,7 +81,8 @@ struct Kernels {
     void (*add_noise)(float* values, const float* spread, size_t n, uint32_t key);
     // `points` is n x dims. out[j] = 1 / (1 + sharpness |point i - point j|^2), and out[i] = 0.
     // Returns the sum.
-    float (*affinities)(const float* points, size_t n, size_t dims, size_t i, float sharpness, float* out);
+    float (*affinities)(const float* points, size_t n, size_t dims, size_t i, float sharpness,
+                        float* out);
     // force = the sum over j of affinity[j]^2 (share[i] + share[j]) (point i - point j).
     void (*repel)(const float* points, size_t n, size_t dims, size_t i, const float* affinity,
                   const float* share, float* force);

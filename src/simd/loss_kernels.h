@@ -46,7 +46,8 @@ VASC_KERNEL GateSums gate(float* logits, const float* target, size_t n, float bi
     return {sum(loss) * weight, sum(total)};
 }
 
-VASC_KERNEL float affinities(const float* points, size_t n, size_t dims, size_t i, float sharpness, float* out) {
+VASC_KERNEL float affinities(const float* points, size_t n, size_t dims, size_t i, float sharpness,
+                             float* out) {
     Floats total{};
     for (size_t j = 0; j < n; j += kLanes) {
         Floats distance{};
@@ -69,7 +70,8 @@ VASC_KERNEL void repel(const float* points, size_t n, size_t dims, size_t i, con
         Floats total{};
         for (size_t j = 0; j < n; j += kLanes) {
             const Floats k = load(affinity + j, n - j);
-            total += k * k * (share[i] + load(share + j, n - j)) * (axis[i] - load(axis + j, n - j));
+            total +=
+                k * k * (share[i] + load(share + j, n - j)) * (axis[i] - load(axis + j, n - j));
         }
         force[d] = sum(total);
     }

@@ -21,7 +21,7 @@ constexpr size_t kCacheLine = 16;  // floats
 // A block of C that fits in registers.
 template <size_t kVectors, size_t kColumns>
 VASC_INLINE void multiply_block(const Product& p, const Panel& panel, size_t column,
- size_t& fetched) {
+                                size_t& fetched) {
     Floats total[kColumns][kVectors] = {};
     const size_t down = p.b_row_stride, across = p.b_column_stride;
     const float* b = p.b + panel.step * down + column * across;
@@ -62,7 +62,8 @@ VASC_INLINE void multiply_block(const Product& p, const Panel& panel, size_t col
 template <size_t kVectors>
 VASC_KERNEL void multiply_rows(const Product& p, size_t row, size_t& fetched) {
     if constexpr (kVectors > 1) {
-        if (p.m - row <= (kVectors - 1) * kLanes) return multiply_rows<kVectors - 1>(p, row, fetched);
+        if (p.m - row <= (kVectors - 1) * kLanes)
+            return multiply_rows<kVectors - 1>(p, row, fetched);
     }
     // Aligned by hand: sanitizers and some compilers do not align large locals.
     float space[(kDepth * kVectors + 1) * kLanes];
@@ -93,7 +94,8 @@ VASC_KERNEL void multiply(const Product& p) {
 }
 
 template <size_t kVectors>
-VASC_INLINE void gather_into(Floats* total, Entries e, const float* matrix, size_t stride, size_t left) {
+VASC_INLINE void gather_into(Floats* total, Entries e, const float* matrix, size_t stride,
+                             size_t left) {
     for (size_t i = 0; i < e.size; ++i) {
         const float* column = matrix + e.index[i] * stride;
         const Floats factor = all(e.value[i]);

@@ -31,7 +31,8 @@ void GeneSampler::draw(double offset, Minibatch& batch) const {
     for (size_t left = ends_.size(); left > 1; left -= left / 2) {
         const auto half = static_cast<uint32_t>(left / 2);
         double at = offset;
-        for (uint32_t& gene : genes) gene += half * static_cast<uint32_t>(ends_[gene + half - 1] <= at++);
+        for (uint32_t& gene : genes)
+            gene += half * static_cast<uint32_t>(ends_[gene + half - 1] <= at++);
     }
     batch.gene_weight.resize(n_teeth_);
     for (size_t i = 0; i < n_teeth_; ++i) {

@@ -36,7 +36,8 @@ const Minibatch& Schedule::plan(size_t step) {
 }
 
 void Schedule::take_next_cells(size_t step) {
-    const size_t n = set_.n_cells, width = options_.most_drawn(n), per_pass = count_pieces(n, width);
+    const size_t n = set_.n_cells, width = options_.most_drawn(n),
+                 per_pass = count_pieces(n, width);
     const size_t pass = step / per_pass;
     if (order_.empty() || pass != order_pass_) {
         order_ = permutation(n, make_key(options_.seed, Purpose::kOrder, pass));
@@ -60,7 +61,8 @@ void Schedule::draw_pairs(size_t step) {
         const size_t cell = i < batch_.n_decoded ? (first + i) % n : below(n, key, i);
         batch_.cells[i] = static_cast<uint32_t>(cell);
         // Squaring the draw favours the nearest neighbours.
-        const double draw = uniform(partner_key, i), k = static_cast<double>(set_.neighbours.n_rows);
+        const double draw = uniform(partner_key, i),
+                     k = static_cast<double>(set_.neighbours.n_rows);
         batch_.cells[drawn + i] = set_.neighbours.at(static_cast<size_t>(k * draw * draw), cell);
     }
 }
@@ -78,7 +80,8 @@ void Schedule::set_layout_weights(float progress) {
 simd::UpdateRule Schedule::update_rule(size_t step, float progress) const {
     constexpr float kEpsilon = 1e-8F, kWarmUp = 0.05F, kDecay = 0.6F;
     float rate = options_.learning_rate;
-    if (options_.solved_input()) rate *= std::min({progress / kWarmUp, 1.0F, (1 - progress) / kDecay});
+    if (options_.solved_input())
+        rate *= std::min({progress / kWarmUp, 1.0F, (1 - progress) / kDecay});
     if (!options_.adam) return {rate, 0, 0.9F, kEpsilon};
     constexpr float kMeanDecay = 0.9F, kSquareDecay = 0.99F;
     const auto t = static_cast<float>(step + 1);

@@ -15,6 +15,10 @@ constexpr size_t kStructureRank = 10;
 constexpr float kOutlineScale = 3.5;
 // With very few genes the prior would otherwise outweigh the layout.
 constexpr float kLeastStructure = 30;
+// Training shrinks scores a little past where new cells lie, so that those are not at its edge.
+constexpr float kOvershoot = 1.25;
+// A new cell has noise of its own in place of the inflation: this share of its variance.
+constexpr float kFreshShare = 0.5;
 
 struct Moments {
     Vector mean, spread;
@@ -31,7 +35,8 @@ Moments gene_moments(const Sparse& by_gene) {
             squares += static_cast<double>(e.value[i]) * e.value[i];
         }
         out.mean[gene] = static_cast<float>(sum / n);
-        out.spread[gene] = static_cast<float>(std::sqrt(std::max(0.0, squares - sum * sum / n) / n));
+        out.spread[gene] =
+            static_cast<float>(std::sqrt(std::max(0.0, squares - sum * sum / n) / n));
     });
     return out;
 }
@@ -46,12 +51,12 @@ float explained_entropy(const Pca& pca, const Prepared& cells, const Vector& mea
     return arma::accu(variance / (mean % (1 - mean) + 0.001F)) / 2;
 }
 
-// The standard deviation that dropping genes would give each score. Spends `cells`.
-Matrix dropout_noise(const Components& components, Prepared cells, float dropout) {
+// The variance that dropping genes would give each score. Spends `cells`.
+Matrix dropout_variance(const Components& components, Prepared cells, float dropout) {
     cells.x.value %= cells.x.value;
     cells.norm %= cells.norm;
     const Components squared{arma::square(components.axes), 0 * components.centre};
-    return arma::sqrt(project(squared, cells) * (dropout / (1 - dropout)));
+    return project(squared, cells) * (dropout / (1 - dropout));
 }
 
 // A training cell's own noise helps to shape the axes, which inflates its scores. To first order
@@ -87,8 +92,10 @@ void solve_first_layer(Prepared cells, const Options& options, const RunStage& s
         pca = fit_pca(cells, set.by_gene, options.n_pcs);
         set.scores = std::move(pca.scores);
         set.structure = std::max(kLeastStructure, explained_entropy(pca, cells, out.mean));
-        set.excess = own_share(pca, set.scores, noise_energy(pca, cells, out.mean));
-        set.noise = dropout_noise(pca.components, std::move(cells), options.dropout);
+        set.excess = own_share(pca, set.scores, kOvershoot * noise_energy(pca, cells, out.mean));
+        set.noise = dropout_variance(pca.components, std::move(cells), options.dropout);
+        set.noise.each_col() += kFreshShare * arma::mean(arma::square(set.excess), 1);
+        set.noise = arma::sqrt(set.noise);
         out.model.components = std::move(pca.components);
     });
     if (set.n_batches > 0) {

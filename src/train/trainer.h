@@ -8,8 +8,8 @@ namespace vasc {
 // With the weights, all that is needed to resume.
 struct Progress {
     size_t step = 0;
-    std::vector<Loss> history;         // one mean for each finished epoch
-    Loss sum{arma::fill::zeros};       // over the cells of this epoch so far
+    std::vector<Loss> history;    // one mean for each finished epoch
+    Loss sum{arma::fill::zeros};  // over the cells of this epoch so far
     size_t cells = 0;
 };
 
