@@ -28,9 +28,9 @@ loadJob <- function(job, source, subset_row, logged, batch, resources) {
         blocks = lapply(found$blocks, if (shipped) compactBlock else identity),
         cells = found$cells, scale = scale,
         reading = newReading(role, scale$logged, scale$depth),
-        batch = if (nlevels(batch) > 1) batch[found$cells],
+        batch = batch[found$cells],
         signature = list(
-            role, found$cells, survey$chosen[found$cells], scale$logged,
+            role, found$cells, survey$print[found$cells], scale$logged,
             as.integer(batch[found$cells])
         )
     ))
@@ -54,7 +54,6 @@ chooseRows <- function(source, subset_row) {
 }
 
 assembleFit <- function(results, job, source, batch, resources) {
-    batch <- if (!is.null(job$batch)) batch
     results <- lapply(results, mapAllCells, job, source, batch, resources)
     runs <- if (length(results) > 1) {
         compareRuns(lapply(results, `[[`, "embedding"), collect(results, "seed"))

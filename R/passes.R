@@ -27,14 +27,12 @@ runEach <- function(items, fun, resources, ...) {
         return(lapply(items, fun, ..., n_threads = resources$n_threads))
     }
     share <- max(1, resources$n_threads %/% BiocParallel::bpnworkers(param))
-    results <- BiocParallel::bplapply(
-        items, fun, ..., n_threads = share, BPPARAM = param
+    tryCatch(
+        BiocParallel::bplapply(
+            items, fun, ..., n_threads = share, BPPARAM = param
+        ),
+        error = function(e) fail("A worker failed: ", conditionMessage(e))
     )
-    lost <- vapply(results, function(r) is.null(r) || inherits(r, "error"), NA)
-    if (any(lost)) {
-        fail("A worker failed: ", toString(results[[which(lost)[1]]]))
-    }
-    results
 }
 
 blockRanges <- function(source, block_size) {
@@ -103,6 +101,7 @@ failOnValue <- function(value, source, row, cell) {
 mergeSurveys <- function(parts) {
     list(
         total = collect(parts, "total"), chosen = collect(parts, "chosen"),
+        print = collect(parts, "print"),
         expressed = Reduce(`|`, lapply(parts, `[[`, "expressed")),
         largest = collect(parts, "largest", max),
         whole = collect(parts, "whole", all)

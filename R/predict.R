@@ -58,7 +58,9 @@ predict.vasc <- function(object, newdata,
     decoding <- type %in% c("expression", "dropout")
     if (decoding) rows <- decodedRows(model, genes, type)
     placed <- if (missing(newdata)) {
-        if (type == "novelty") fail("Novelty needs the cells: give `newdata`.")
+        if (type == "novelty" || ...length() > 0 || !is.null(batch)) {
+            fail("`newdata` is missing, and this call needs it.")
+        }
         list(embedding = object$embedding, peak = model$peak, batch = model$batch)
     } else {
         source <- asSource(newdata, transposed, preferredAssays(model), ...)
@@ -115,9 +117,9 @@ placeBlock <- function(cells, source, engine, reading, batch, scores,
 # Numbers the new cells' batches, and adds a shift for each unseen one.
 alignBatches <- function(model, source, reading, batch, resources) {
     engine <- model$engine
-    if (is.null(model$batches)) {
-        if (!is.null(batch)) {
-            fail("`batch` needs a model that was fitted with two or more batches.")
+    if (length(model$batches) < 2) {
+        if (!all(levels(batch) %in% model$batches)) {
+            fail("A new `batch` needs a model fitted with two or more batches.")
         }
         return(list(engine = engine, batch = integer()))
     }

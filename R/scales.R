@@ -24,7 +24,7 @@ describeScale <- function(logged, source, survey, normalise) {
     scale$looks_logged <- looksLogged(survey)
     scale$depth <- 0
     if (scale$logged) {
-        scale$totals <- unloggedTotal(source)
+        scale$totals <- commonTotal(unloggedTotals(source))
     } else if (normalise) {
         scale$depth <- stats::median(survey$total[survey$total > 0])
     } else {
@@ -33,18 +33,20 @@ describeScale <- function(logged, source, survey, normalise) {
     scale
 }
 
-# The total that cells were scaled to before the log, if undoing the log in some
-# usual base gives all of them the same one; otherwise NULL.
-unloggedTotal <- function(source) {
-    if (source$dim[2] < 3) return(NULL)
+# For some cells, their totals once the log is undone in each usual base.
+unloggedTotals <- function(source) {
     x <- compactBlock(source$read(spreadSample(source$dim[2], 20)))$x
-    logs <- x@x
-    for (base in c(2, exp(1), 10)) {
-        x@x <- base^logs - 1
-        total <- Matrix::colSums(x)
-        if (isTRUE(stats::sd(total) < 0.05 * mean(total))) return(mean(total))
-    }
-    NULL
+    lapply(c(2, exp(1), 10), function(base) {
+        x@x <- base^x@x - 1
+        Matrix::colSums(x)
+    })
+}
+
+# The total that cells were scaled to before the log, if they all share one.
+commonTotal <- function(totals) {
+    even <- function(x) isTRUE(stats::sd(x) < 0.05 * mean(x))
+    common <- Find(even, totals)
+    if (!is.null(common)) mean(common)
 }
 
 checkSameScale <- function(scale, logged, source, survey) {
@@ -62,13 +64,21 @@ checkSameScale <- function(scale, logged, source, survey) {
         )
     }
     if (is.null(scale$totals)) return(invisible())
-    total <- if (new$logged) unloggedTotal(source) else survey$total
+    if (!new$logged) {
+        return(checkSameTotals(stats::median(survey$total), scale$totals))
+    }
+    totals <- unloggedTotals(source)
+    total <- commonTotal(totals)
+    if (is.null(total)) {
+        # The base is unknown, so the one that fits best is assumed.
+        total <- vapply(totals, stats::median, 0)
+        total <- total[which.min(abs(log(total / scale$totals)))]
+    }
     checkSameTotals(total, scale$totals)
 }
 
-checkSameTotals <- function(new, old) {
+checkSameTotals <- function(middle, old) {
     slack <- 4
-    middle <- stats::median(as.numeric(new))
     if (isTRUE(middle > slack * max(old) || middle < min(old) / slack)) {
         fail(
             "The new cells are on another scale: their values sum to about ",

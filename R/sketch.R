@@ -2,8 +2,7 @@
 # cells from thinly peopled regions are the likelier to be drawn.
 
 SKETCH <- list(
-    pilot = 4000, n_pcs = 50, neighbours = 10, most_weight = 50,
-    per_batch = 200
+    pilot = 4000, n_pcs = 50, most_weight = 50, per_type = 50, per_batch = 200
 )
 
 # One checked pass over the data. Returns the blocks to train on, which cells
@@ -28,7 +27,7 @@ keepFromBlock <- function(cells, source, reading, plan, n_threads) {
     scores <- cpp_project(
         plan$components, list(part$block), plan$reading, n_threads
     )
-    chance <- plan$rate * rarity(plan, scores, SKETCH$neighbours, n_threads)
+    chance <- plan$rate * rarity(plan, scores, plan$k, n_threads)
     if (!is.null(plan$floor)) chance <- pmax(chance, plan$floor[cells])
     keep <- cpp_cell_draws(cells, 1) < chance
     part$block$cells <- part$block$cells[keep]
@@ -63,8 +62,10 @@ planSketch <- function(source, reading, logged, batch, max_cells, resources) {
     components <- cpp_components(blocks, reading, SKETCH$n_pcs, n_threads)
     pilot <- cpp_project(components, blocks, reading, n_threads)
     plan <- list(reading = reading, components = components, pilot = pilot)
+    # The search leaves a type that a plain sample would catch too few cells of.
+    plan$k <- ceiling(nrow(pilot) * min(0.05, SKETCH$per_type / max_cells))
     # A pilot cell finds itself first.
-    k <- SKETCH$neighbours + 1
+    k <- plan$k + 1
     plan$usual <- stats::median(reach(pilot, pilot, k, n_threads))
     plan$rate <- rateFor(rarity(plan, pilot, k, n_threads), max_cells / n)
     if (!is.null(batch)) plan$floor <- SKETCH$per_batch / tabulate(batch)[batch]

@@ -143,7 +143,7 @@ print.vasc <- function(x, ...) {
                 converged = "the loss had stopped falling", "the last epoch"
             )
         ),
-        if (length(model$batches) > 0) {
+        if (length(model$batches) > 1) {
             paste("Batches merged:", listSome(model$batches))
         },
         if (!is.null(x$runs)) {

@@ -106,6 +106,8 @@ const auto kLoadingProcess = getpid();
 
 void with_threads(size_t n_threads, const std::function<void()>& body) {
     Team team(body);
+    // More threads than processors would only make TBB print a warning.
+    n_threads = std::min<size_t>(n_threads, std::max(2U, std::thread::hardware_concurrency()));
     if (n_threads > 1 && getpid() == kLoadingProcess) {
         launch(team, n_threads);
     } else {

@@ -55,9 +55,11 @@ float misfit(const Model& model, const GateLink& link, const Input& input, size_
 
 // `self` gives each cell's own column of the reference, or is empty.
 Matrix measure(const Model& model, const Matrix& reference, const Input& input,
-               const Indices& batch, const Indices& self, bool with_misfit) {
+               const Indices& batch, const Indices& self, const Vector& own_share, bool with_misfit) {
     const Prepared cells = prepare(input);
-    const Matrix first = first_layer(model, cells, batch), map = encode(model, first);
+    Matrix first = first_layer(model, cells, batch);
+    if (!own_share.empty()) first.each_col() %= 1 - own_share;
+    const Matrix map = encode(model, first);
     const Matrix hidden = decode_hidden(model, map, batch);
     const size_t axes = std::min<size_t>(kAxes, reference.n_rows);
     const Nearest near =
@@ -119,11 +121,11 @@ size_t sample_size(const Input& training, const Indices& order) {
 
 Matrix measure_cells(const Model& model, const Matrix& reference, const Input& input,
                      const Indices& batch) {
-    return measure(model, reference, input, batch, {}, true);
+    return measure(model, reference, input, batch, {}, {}, true);
 }
 
 Matrix measure_training_cells(const Model& model, const Matrix& reference, const Input& training,
-                              const Indices& batch, bool thin) {
+                              const Indices& batch, const Vector& own_share, bool thin) {
     const uint32_t key = make_key(0, Purpose::kThinning, 0);
     Indices chosen = permutation(training.cells.size(), key), batches;
     chosen.resize(thin && training.logged ? 0 : sample_size(training, chosen) / (thin ? 2 : 1));
@@ -139,7 +141,7 @@ Matrix measure_training_cells(const Model& model, const Matrix& reference, const
         values[j] = thinned(some.cells[j], depth, subkey(key, j));
         some.cells[j].value = values[j].data();
     });
-    return measure(model, reference, some, batches, chosen, !thin);
+    return measure(model, reference, some, batches, chosen, own_share, !thin);
 }
 
 }  // namespace vasc

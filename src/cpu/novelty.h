@@ -17,10 +17,11 @@ enum Measure {
 Matrix measure_cells(const Model& model, const Matrix& reference, const Input& input,
                      const Indices& batch);
 
-// The same for some training cells, each compared with the others only. If `thin`, each first
+// The same for some training cells, each compared with the others only, and without
+// `own_share` of its scores. If `thin`, each first
 // loses a random share of its molecules, which shows what depth alone does to the gap. Logged
 // values cannot be thinned, so they give no cells.
 Matrix measure_training_cells(const Model& model, const Matrix& reference, const Input& training,
-                              const Indices& batch, bool thin);
+                              const Indices& batch, const Vector& own_share, bool thin);
 
 }  // namespace vasc

@@ -47,13 +47,14 @@ void prepare_cell(const Input& input, size_t j, Prepared& out) {
 Survey survey(const Input& input) {
     constexpr double kLargest = std::numeric_limits<float>::max() / 1e8;
     const size_t n = input.cells.size();
-    Survey out{std::vector<double>(n), std::vector<double>(n), std::vector<int>(n, -1), {}};
+    const std::vector<double> zeros(n);
+    Survey out{zeros, zeros, zeros, std::vector<int>(n, -1), {}};
     std::vector<double> largest(n);
     std::vector<std::atomic<bool>> expressed(input.role.size());
     std::atomic<bool> whole{true};
     parallel_each(n, kCellsPerTask, [&](size_t j) {
         const RawCell cell = input.cells[j];
-        double total = 0, chosen = 0, top = 0;
+        double total = 0, chosen = 0, print = 0, top = 0;
         bool fractional = false;
         for (size_t i = 0; i < cell.size; ++i) {
             const double value = cell.value[i];
@@ -64,12 +65,14 @@ Survey survey(const Input& input) {
             }
             total += input.role[row] == kUnknown ? 0 : value;
             chosen += input.role[row] < 0 ? 0 : value;
+            print += value * (row + 1);
             top = std::max(top, value);
             fractional |= value < 1e15 && value != static_cast<double>(static_cast<int64_t>(value));
             if (!expressed[row].load(std::memory_order_relaxed) && value > 0) expressed[row] = true;
         }
         out.total[j] = total;
         out.chosen[j] = chosen;
+        out.print[j] = print;
         largest[j] = top;
         if (fractional) whole = false;
     });

@@ -61,9 +61,7 @@ Matrix dropout_variance(const Components& components, Prepared cells, float drop
 
 // A training cell's own noise helps to shape the axes, which inflates its scores. To first order
 // the inflated share is that noise's energy over the component's sum of squares.
-Matrix own_share(const Pca& pca, const Matrix& scores, float energy) {
-    return scores.each_col() % arma::clamp(energy / pca.squares, 0, 1);
-}
+Vector own_share(const Pca& pca, float energy) { return arma::clamp(energy / pca.squares, 0, 1); }
 
 // What is left of a cell's unit length once the mean and the leading structure are taken out.
 float noise_energy(const Pca& pca, const Prepared& cells, const Vector& mean) {
@@ -92,7 +90,8 @@ void solve_first_layer(Prepared cells, const Options& options, const RunStage& s
         pca = fit_pca(cells, set.by_gene, options.n_pcs);
         set.scores = std::move(pca.scores);
         set.structure = std::max(kLeastStructure, explained_entropy(pca, cells, out.mean));
-        set.excess = own_share(pca, set.scores, kOvershoot * noise_energy(pca, cells, out.mean));
+        out.own_share = own_share(pca, noise_energy(pca, cells, out.mean));
+        set.excess = set.scores.each_col() % arma::clamp(kOvershoot * out.own_share, 0, 1);
         set.noise = dropout_variance(pca.components, std::move(cells), options.dropout);
         set.noise.each_col() += kFreshShare * arma::mean(arma::square(set.excess), 1);
         set.noise = arma::sqrt(set.noise);
@@ -130,6 +129,7 @@ Setup set_up(Input input, const Indices& batch, const Options& options, const Ru
         set.batch.push_back(batch[out.order[j]]);
         set.n_batches = std::max<size_t>(set.n_batches, set.batch.back() + 1);
     }
+    if (set.n_batches == 1) set.n_batches = 0;
     out.model.n_latent = options.n_latent;
     out.model.latent_scale = options.latent_scale;
     out.model.zero_inflation = options.zero_inflation;

@@ -16,6 +16,7 @@ struct Setup {
     Indices order;  // the input's place for each cell of the set
     Vector peak;    // each cell's largest log value
     Vector mean;    // of each gene, with a solved first layer
+    Vector own_share;  // of each component's scores, which a new cell would lack
     Model model;    // all but its network
 };
 

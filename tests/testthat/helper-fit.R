@@ -1,0 +1,37 @@
+# Small, quick fits for tests that are not about the quality of the map.
+
+SIM <- simulateCells(120, 150, seed = 1)
+
+quickFit <- function(x = SIM$counts, ..., seed = 1, settings = list()) {
+    if (is.null(settings$max_epochs)) settings$max_epochs <- 4
+    vasc(x, ..., seed = seed, control = do.call(vascControl, settings))
+}
+
+SMALL_PAPER <- list(encoder = c(24, 12), decoder = c(12, 24))
+
+paperFit <- function(x = SIM$counts, ..., settings = list()) {
+    quickFit(x, recipe = "paper", ..., settings = c(settings, SMALL_PAPER))
+}
+
+logNormalise <- function(x, total = 1e4, base = exp(1)) {
+    x <- as.matrix(x)
+    log(1 + sweep(x, 2, total / colSums(x), `*`), base)
+}
+
+# The share of cells whose nearest other cell on the map has their label.
+nearestAgreement <- function(map, labels) {
+    gaps <- as.matrix(dist(map))
+    diag(gaps) <- Inf
+    mean(labels[max.col(-gaps, "first")] == labels)
+}
+
+# Other processes load the installed package, which load_all() does not make.
+skip_if_not_really_installed <- function() {
+    skip_if_not_installed("callr")
+    skip_if_not(
+        file.exists(system.file("Meta", "package.rds", package = "vasc")),
+        "vasc is not installed"
+    )
+}
+
+unnamed <- function(x) `dimnames<-`(x, list(NULL, NULL))
