@@ -87,6 +87,8 @@ asBatch <- function(batch, x, source) {
 nameCells <- function(source, cells) {
     paste(
         ngettext(length(cells), "cell", "cells"),
-        listSome(if (is.null(source$cells)) cells else source$cells[cells])
+        listSome(nameOr(source$cells, cells))
     )
 }
+
+nameOr <- function(names, at) if (is.null(names)) at else names[at]

@@ -13,7 +13,8 @@ planRuns <- function(seed, n_runs, checkpoint) {
         if (n_runs > 1) paths <- paste0(paths, ".run", seq_len(n_runs))
         begun <- which(file.exists(as.character(paths)))[1]
         if (is.null(seed) && !is.na(begun)) {
-            seed <- readCheckpoint(paths[begun])$identity$settings$seed - begun + 1
+            settings <- readCheckpoint(paths[begun])$identity$settings
+            seed <- settings$seed - (begun - 1)
         }
     }
     if (is.null(seed)) seed <- sample.int(.Machine$integer.max, 1)

@@ -2,16 +2,18 @@
 
 decodedRows <- function(model, genes, type) {
     if (type == "dropout" && !model$engine$zero_inflation) {
-        fail("This model has no gate: it was fitted with zero_inflation = FALSE.")
+        fail(
+            "This model has no gate: it was fitted with zero_inflation = FALSE."
+        )
     }
     used <- model$role != ROLES[["unused"]]
     if (is.null(genes)) return(which(used))
     rows <- locateGenes(genes, model$genes, length(used), "genes")
-    if (!all(used[rows])) {
+    unused <- rows[!used[rows]]
+    if (length(unused) > 0) {
         fail(
             "The model was not trained on all of `genes`: `subset_row` left ",
-            "out ", listSome(c(model$genes, seq_along(used))[rows[!used[rows]]]),
-            "."
+            "out ", listSome(nameOr(model$genes, unused)), "."
         )
     }
     rows
@@ -39,13 +41,15 @@ decodePlaced <- function(model, placed, rows, type, resources) {
             batchOf(placed$batch, cells), gene[gene > 0], dropout,
             resources$n_threads
         )
-        if (!dropout) values <- values * rep(placed$peak[cells], each = nrow(values))
+        if (!dropout) {
+            values <- values * rep(placed$peak[cells], each = nrow(values))
+        }
         out[gene > 0, cells] <- values
     }
     out
 }
 
-# The decoder at any points, for a cell of typical depth and no particular batch.
+# The decoder at any points, for a typical cell of no particular batch.
 decodeAt <- function(fit, coordinates, genes, type) {
     model <- fit$model
     n <- nrow(coordinates)
@@ -64,7 +68,9 @@ observedExpression <- function(fit, x, genes) {
     reading <- readingFor(model, source)
     take <- function(cells, source, n_threads) {
         part <- readChecked(cells, source, reading, n_threads)
-        part$values <- as.matrix(part$block$x[rows, part$block$cells, drop = FALSE])
+        part$values <- as.matrix(
+            part$block$x[rows, part$block$cells, drop = FALSE]
+        )
         part[names(part) != "block"]
     }
     parts <- overBlocks(source, take, newResources(NULL, NULL))

@@ -40,7 +40,9 @@ chooseRows <- function(source, subset_row) {
     n <- source$dim[1]
     chosen <- rep(is.null(subset_row), n)
     if (!is.null(subset_row)) {
-        rows <- locateGenes(subset_row, source$genes, n, "subset_row", source$cells)
+        rows <- locateGenes(
+            subset_row, source$genes, n, "subset_row", source$cells
+        )
         chosen[rows] <- TRUE
     }
     if (sum(chosen) < LIMITS$min_genes || source$dim[2] < LIMITS$min_cells) {
@@ -56,7 +58,9 @@ chooseRows <- function(source, subset_row) {
 assembleFit <- function(results, job, source, batch, resources) {
     results <- lapply(results, mapAllCells, job, source, batch, resources)
     runs <- if (length(results) > 1) {
-        compareRuns(lapply(results, `[[`, "embedding"), collect(results, "seed"))
+        compareRuns(
+            lapply(results, `[[`, "embedding"), collect(results, "seed")
+        )
     }
     result <- results[[c(runs$chosen, 1)[1]]]
     history <- stats::setNames(as.data.frame(result$history), LOSS_PARTS)
@@ -64,7 +68,7 @@ assembleFit <- function(results, job, source, batch, resources) {
         engine = result$model, genes = source$genes, role = job$reading$role,
         scale = job$scale, assay = source$assay, batches = levels(batch),
         batch = as.integer(batch), trained = job$cells, scores = result$scores,
-        peak = as.vector(result$peak), 
+        peak = as.vector(result$peak),
         novelty = calibrateNovelty(result$usual, result$thinned)
     )
     structure(class = "vasc", list(

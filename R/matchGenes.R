@@ -8,7 +8,8 @@ matchRows <- function(model, source) {
             fail(
                 "Without gene names on both sides, the data must have the ",
                 "model's ", withCommas(n), " genes in order, not ",
-                withCommas(source$dim[1]), ".", if (source$dim[2] == n) TURN_HINT
+                withCommas(source$dim[1]), ".",
+                if (source$dim[2] == n) TURN_HINT
             )
         }
         return(seq_len(n))
@@ -44,5 +45,7 @@ checkOverlap <- function(needed, source) {
 readingFor <- function(model, source, rows = matchRows(model, source)) {
     role <- model$role[rows]
     role[is.na(rows)] <- ROLES[["unknown"]]
-    newReading(role, model$scale$logged, model$scale$depth, sum(model$role >= 0))
+    newReading(
+        role, model$scale$logged, model$scale$depth, sum(model$role >= 0)
+    )
 }

@@ -37,7 +37,9 @@ runEach <- function(items, fun, resources, ...) {
 
 blockRanges <- function(source, block_size) {
     # Bounded in entries, since a block of a dense matrix is briefly dense.
-    if (is.null(block_size)) block_size <- min(1e4, ceiling(4e7 / source$dim[1]))
+    if (is.null(block_size)) {
+        block_size <- min(1e4, ceiling(4e7 / source$dim[1]))
+    }
     n <- source$dim[2]
     lapply(seq(1, n, by = block_size), function(first) {
         seq.int(first, min(n, first + block_size - 1))
@@ -86,7 +88,7 @@ readChecked <- function(cells, source, reading, n_threads) {
 
 failOnValue <- function(value, source, row, cell) {
     where <- paste0(
-        "Gene ", listSome(if (is.null(source$genes)) row else source$genes[row]),
+        "Gene ", listSome(nameOr(source$genes, row)),
         " is ", format(value), " in ", nameCells(source, cell), ". "
     )
     if (is.finite(value) && value < 0) {

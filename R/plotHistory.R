@@ -13,7 +13,8 @@ plotHistory <- function(fit) {
     checkFit(fit)
     titles <- c(
         loss = "Total", reconstruction = "Reconstruction", kl = "KL divergence",
-        l1 = "L1 penalty", neighbour = "Neighbour", anchor = "Anchor"
+        l1 = "L1 penalty", neighbour = "Neighbour", distance = "Distance",
+        anchor = "Anchor"
     )
     parts <- fit$history[names(titles)]
     parts <- parts[names(parts) == "loss" | colSums(parts != 0) > 0]

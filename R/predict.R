@@ -52,7 +52,9 @@ predict.vasc <- function(object, newdata,
                          logged = NA, n_threads = NULL, BPPARAM = NULL,
                          block_size = NULL, ...) {
     checkFit(object, "object")
-    type <- checkChoice(type, c("embedding", "expression", "dropout", "novelty"))
+    type <- checkChoice(
+        type, c("embedding", "expression", "dropout", "novelty")
+    )
     resources <- newResources(n_threads, BPPARAM, block_size)
     model <- object$model
     decoding <- type %in% c("expression", "dropout")
@@ -61,7 +63,9 @@ predict.vasc <- function(object, newdata,
         if (type == "novelty" || ...length() > 0 || !is.null(batch)) {
             fail("`newdata` is missing, and this call needs it.")
         }
-        list(embedding = object$embedding, peak = model$peak, batch = model$batch)
+        list(
+            embedding = object$embedding, peak = model$peak, batch = model$batch
+        )
     } else {
         source <- asSource(newdata, transposed, preferredAssays(model), ...)
         if (decoding) checkDecodedSize(rows, source$dim[2])

@@ -37,7 +37,7 @@ rankGenes <- function(fit, x, transposed = FALSE, n_threads = NULL,
     })
     colnames(rho) <- paste0("rho_", colnames(map))
     data.frame(
-        gene = if (is.null(source$genes)) seq_len(nrow(rho)) else source$genes,
+        gene = nameOr(source$genes, seq_len(nrow(rho))),
         rho, stats::setNames(places, paste0("rank_", colnames(map))),
         best_rank = do.call(pmin, places), row.names = NULL
     )
@@ -53,8 +53,9 @@ coordinatesOf <- function(map, source) {
         return(map[match(source$cells, known), , drop = FALSE])
     }
     fail(
-        "`x` must hold the fit's ", withCommas(nrow(map)), " cells, or some of ",
-        "them by unique names. It has ", withCommas(source$dim[2]),
+        "`x` must hold the fit's ", withCommas(nrow(map)),
+        " cells, or some of them by unique names. It has ",
+        withCommas(source$dim[2]),
         if (by_name) paste0(", such as ", listSome(source$cells, 2)), ".",
         if (source$dim[1] == nrow(map)) TURN_HINT
     )
@@ -80,7 +81,8 @@ tallyGenes <- function(source, ranks, first, resources, budget) {
     merge <- function(tallies) {
         cpp_merge_tallies(tallies, first, end, resources$n_threads)
     }
-    blocks <- lapply(blockRanges(source, resources$block_size), function(cells) {
+    ranges <- blockRanges(source, resources$block_size)
+    blocks <- lapply(ranges, function(cells) {
         list(cells = cells, ranks = ranks[, cells, drop = FALSE])
     })
     param <- resources$BPPARAM
@@ -103,5 +105,7 @@ tallyBlock <- function(block, source, genes, n_threads) {
     n_rows <- source$dim[1]
     reading <- newReading(seq_len(n_rows) - 1L)
     part <- readChecked(block$cells, source, reading, n_threads)
-    cpp_tally(list(part$block), n_rows, genes[1], genes[2], block$ranks, n_threads)
+    cpp_tally(
+        list(part$block), n_rows, genes[1], genes[2], block$ranks, n_threads
+    )
 }

@@ -42,7 +42,9 @@ ONLY_FOR <- list(
 )
 
 resolveSettings <- function(recipe, control, ncomponents, n_cells) {
-    foreign <- intersect(names(control), unlist(ONLY_FOR[names(ONLY_FOR) != recipe]))
+    foreign <- intersect(
+        names(control), unlist(ONLY_FOR[names(ONLY_FOR) != recipe])
+    )
     if (length(foreign) > 0) {
         fail(
             "recipe = \"", recipe, "\" has no setting ", listSome(foreign), "."

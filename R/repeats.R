@@ -13,7 +13,8 @@ alignMap <- function(map, target) {
 
 # The share of the target's variance that the aligned map misses; symmetric.
 disagreement <- function(map, target) {
-    sum((alignMap(map, target) - target)^2) / sum(scale(target, scale = FALSE)^2)
+    missed <- sum((alignMap(map, target) - target)^2)
+    missed / sum(scale(target, scale = FALSE)^2)
 }
 
 compareRuns <- function(maps, seeds) {

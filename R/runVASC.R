@@ -74,7 +74,9 @@ storedName <- function(object, name) {
         "a SingleCellExperiment or a Seurat object; for other input, use",
         "vasc() or calculateVASC()"
     ))
-    if (is.null(name)) name <- if (inherits(object, "Seurat")) "vasc" else "VASC"
+    if (is.null(name)) {
+        return(if (inherits(object, "Seurat")) "vasc" else "VASC")
+    }
     checkString(name)
     name
 }

@@ -35,10 +35,9 @@ describeScale <- function(logged, source, survey, normalise) {
 
 # For some cells, their totals once the log is undone in each usual base.
 unloggedTotals <- function(source) {
-    x <- compactBlock(source$read(spreadSample(source$dim[2], 20)))$x
+    x <- sampleCells(source)
     lapply(c(2, exp(1), 10), function(base) {
-        x@x <- base^x@x - 1
-        Matrix::colSums(x)
+        Matrix::colSums(expm1(x * log(base)))
     })
 }
 

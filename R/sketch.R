@@ -9,6 +9,7 @@ SKETCH <- list(
 # they are, and the survey of all cells.
 gatherCells <- function(source, chosen, logged, batch, max_cells, resources) {
     reading <- newReading(roleOf(chosen))
+    checkCellsFit(source, min(source$dim[2], max_cells))
     plan <- if (source$dim[2] > max_cells) {
         planSketch(source, reading, logged, batch, max_cells, resources)
     }
@@ -19,6 +20,21 @@ gatherCells <- function(source, chosen, logged, batch, max_cells, resources) {
         blocks = lapply(parts, `[[`, "block"), cells = collect(parts, "kept"),
         survey = mergeSurveys(parts)
     )
+}
+
+# Each value is held by R, and by the engine once by cell and once by gene.
+checkCellsFit <- function(source, n_cells, bytes = 12 + 8 + 8) {
+    if (bytes * n_cells * source$dim[1] < memoryLimit()) return(invisible())
+    some <- sampleCells(source)
+    checkMemory(
+        bytes * n_cells * length(some@x) / ncol(some),
+        paste("Training on", withCommas(n_cells), "cells"),
+        "Lower `max_cells` in vascControl()."
+    )
+}
+
+sampleCells <- function(source) {
+    compactBlock(source$read(spreadSample(source$dim[2], 20)))$x
 }
 
 keepFromBlock <- function(cells, source, reading, plan, n_threads) {
@@ -54,7 +70,9 @@ readSample <- function(cells, source, reading, resources) {
 planSketch <- function(source, reading, logged, batch, max_cells, resources) {
     n <- source$dim[2]
     n_threads <- resources$n_threads
-    parts <- readSample(spreadSample(n, SKETCH$pilot), source, reading, resources)
+    parts <- readSample(
+        spreadSample(n, SKETCH$pilot), source, reading, resources
+    )
     blocks <- lapply(parts, `[[`, "block")
     survey <- mergeSurveys(parts)
     reading$logged <- decideLogged(logged, source, survey)$logged
@@ -68,7 +86,10 @@ planSketch <- function(source, reading, logged, batch, max_cells, resources) {
     k <- plan$k + 1
     plan$usual <- stats::median(reach(pilot, pilot, k, n_threads))
     plan$rate <- rateFor(rarity(plan, pilot, k, n_threads), max_cells / n)
-    if (!is.null(batch)) plan$floor <- SKETCH$per_batch / tabulate(batch)[batch]
+    if (!is.null(batch)) {
+        least <- min(SKETCH$per_batch, max(30, max_cells / nlevels(batch) / 2))
+        plan$floor <- least / tabulate(batch)[batch]
+    }
     plan
 }
 

@@ -109,7 +109,7 @@ asColumnSparse <- function(x, transposed) {
     if (isS4(x) && (transposed || !inherits(x, "dgCMatrix"))) {
         methods::validObject(x)
     }
-    # General first: otherwise a nearly symmetric matrix would be made exactly so.
+    # General first, or a nearly symmetric matrix would be made exactly so.
     for (class in c("generalMatrix", "CsparseMatrix", "dMatrix")) {
         if (!inherits(x, class)) x <- methods::as(x, class)
     }

@@ -73,7 +73,8 @@ rescue <- function(state, save, run, job) {
         save(state, path)
         message(
             "Interrupted. To resume, repeat the call with checkpoint = ",
-            listSome(c(job$control[["checkpoint"]], path)[1]), " in vascControl()."
+            listSome(c(job$control[["checkpoint"]], path)[1]),
+            " in vascControl()."
         )
     }
     rlang::interrupt()
@@ -81,7 +82,7 @@ rescue <- function(state, save, run, job) {
 
 checkOutcome <- function(result, settings) {
     map <- result$embedding
-    problem <- if (result$stopped == "diverged" || !isTRUE(all(abs(map) < 1e4))) {
+    problem <- if (result$stopped == "diverged" || hasRunAway(result)) {
         "diverged"
     } else if (hasCollapsed(map)) {
         "collapsed to a point"
@@ -93,6 +94,12 @@ checkOutcome <- function(result, settings) {
             format(min(settings$learning_rate / 10, 1e-3)), ")."
         )
     }
+}
+
+# Finite, but a thousand times as far out as the prior allows, now or earlier.
+hasRunAway <- function(result) {
+    kl <- result$history[, LOSS_PARTS == "kl"]
+    !isTRUE(all(abs(result$embedding) < 1e4) && all(kl < 1e6))
 }
 
 hasCollapsed <- function(map) {

@@ -47,9 +47,12 @@ transferLabels <- function(fit, newdata, labels, k = 10, max_novelty = 3,
         fit$embedding[voters, , drop = FALSE], placed$embedding, k,
         resources$n_threads
     )
-    vote <- countVotes(array(as.integer(labels)[voters][near$index], dim(near$index)))
+    vote <- countVotes(
+        array(as.integer(labels)[voters][near$index], dim(near$index))
+    )
     nearest <- factor(
-        levels(labels)[vote$winner], levels(labels), ordered = is.ordered(labels)
+        levels(labels)[vote$winner], levels(labels),
+        ordered = is.ordered(labels)
     )
     novelty <- unname(placed$novelty)
     data.frame(

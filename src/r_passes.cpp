@@ -12,8 +12,9 @@ Rcpp::List cpp_survey(const Rcpp::List& blocks, const Rcpp::List& reading, int n
     const Input input = r::as_input(blocks, reading);
     const Survey found = r::compute(n_threads, [&] { return survey(input); });
     return List::create(Named("total") = found.total, Named("chosen") = found.chosen,
-                        Named("print") = found.print, Named("bad_row") = found.bad_row, Named("expressed") = found.expressed,
-                        Named("largest") = found.largest, Named("whole") = found.whole);
+                        Named("print") = found.print, Named("bad_row") = found.bad_row,
+                        Named("expressed") = found.expressed, Named("largest") = found.largest,
+                        Named("whole") = found.whole);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -86,7 +86,8 @@ Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading,
         options.solved_input() ? in_input_order(setup.set.scores, setup.order) : map;
     const auto measure = [&](bool thin) {
         return r::wrap_rows(r::compute(n_threads, [&] {
-            return measure_training_cells(setup.model, scores, input, batches, setup.own_share, thin);
+            return measure_training_cells(setup.model, scores, input, batches, setup.own_share,
+                                          thin);
         }));
     };
     return List::create(Named("stopped") = stop == Stop::kConverged ? "converged" : "max_epochs",

@@ -20,7 +20,9 @@ settings <- list(
 for (recipe in c("fast", "paper")) {
     path <- function(kind) file.path(folder, paste0(recipe, "-", kind, ".rds"))
     batch <- given[[recipe]]$batch
-    control <- do.call(vascControl, c(settings, checkpoint = path("checkpoint")))
+    control <- do.call(
+        vascControl, c(settings, checkpoint = path("checkpoint"))
+    )
     fit <- vasc(
         counts, recipe = recipe, batch = batch, seed = 1, control = control
     )

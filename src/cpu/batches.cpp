@@ -9,7 +9,7 @@
 namespace vasc {
 namespace {
 
-constexpr size_t kNeighbours = 20, kCellsPerLandmark = 25, kMostLandmarks = 40;
+constexpr size_t kNeighbours = 20, kCellsPerLandmark = 25, kMostLandmarks = 40, kReference = 6000;
 constexpr int kWholeRounds = 2, kLocalRounds = 4;
 // A pair may be this much farther apart (squared) than each is from neighbours in its own batch.
 constexpr float kReach = 1.5;
@@ -73,7 +73,12 @@ Pairs pair_up(const Matrix& reference, const Matrix& cells, const Accept& accept
 
 }  // namespace
 
-BatchShift fit_shift(const Matrix& reference, const Matrix& cells) {
+BatchShift fit_shift(const Matrix& everything, const Matrix& cells) {
+    // Evenly thinned, so that the cost of many batches grows only with their number.
+    const size_t stride =
+        count_pieces(everything.n_cols, std::max<size_t>(kReference, cells.n_cols));
+    const Matrix reference =
+        everything.cols(arma::regspace<arma::uvec>(0, stride, everything.n_cols - 1));
     BatchShift shift;
     place_landmarks(cells, shift);
     shift.shifts.zeros(arma::size(shift.landmarks));

@@ -12,8 +12,8 @@ struct BatchShift {
     float width = 1;           // of the blend, as a squared distance
 };
 
-// The shift that lays `cells` over those of `reference` that are like them.
-BatchShift fit_shift(const Matrix& reference, const Matrix& cells);
+// The shift that lays `cells` over those of `everything` that are like them.
+BatchShift fit_shift(const Matrix& everything, const Matrix& cells);
 
 // One shift for each batch: the largest stays, and the others join it in order of size.
 std::vector<BatchShift> fit_shifts(const Matrix& scores, const Indices& batch, size_t n_batches);

@@ -55,7 +55,8 @@ float misfit(const Model& model, const GateLink& link, const Input& input, size_
 
 // `self` gives each cell's own column of the reference, or is empty.
 Matrix measure(const Model& model, const Matrix& reference, const Input& input,
-               const Indices& batch, const Indices& self, const Vector& own_share, bool with_misfit) {
+               const Indices& batch, const Indices& self, const Vector& own_share,
+               bool with_misfit) {
     const Prepared cells = prepare(input);
     Matrix first = first_layer(model, cells, batch);
     if (!own_share.empty()) first.each_col() %= 1 - own_share;

@@ -13,11 +13,11 @@ using RunStage = std::function<void(const char* name, const std::function<void()
 
 struct Setup {
     TrainingSet set;
-    Indices order;  // the input's place for each cell of the set
-    Vector peak;    // each cell's largest log value
-    Vector mean;    // of each gene, with a solved first layer
+    Indices order;     // the input's place for each cell of the set
+    Vector peak;       // each cell's largest log value
+    Vector mean;       // of each gene, with a solved first layer
     Vector own_share;  // of each component's scores, which a new cell would lack
-    Model model;    // all but its network
+    Model model;       // all but its network
 };
 
 // `batch` is empty, or numbers each cell's batch from 0.

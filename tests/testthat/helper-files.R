@@ -28,16 +28,6 @@ readQuietly <- function(...) suppressMessages(readExpression(...))
 
 readAsTable <- function(lines, ...) readQuietly(textFile(lines), ...)
 
-randomCounts <- function(genes, cells, seed = 1) {
-    values <- withr::with_seed(seed, stats::rpois(genes * cells, 0.4))
-    at <- arrayInd(which(values > 0), c(genes, cells))
-    Matrix::sparseMatrix(
-        at[, 1], at[, 2],
-        x = as.double(values[values > 0]), dims = c(genes, cells),
-        dimnames = list(paste0("g", 1:genes), paste0("c", 1:cells))
-    )
-}
-
 # `parts` is a named list of datasets; groups are made as their names need.
 hdf5File <- function(parts, attributes = list()) {
     skip_if_not_installed("rhdf5")

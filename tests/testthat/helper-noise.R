@@ -20,7 +20,9 @@ stepKey <- function(seed, purpose, step) {
     subkey(subkey(subkey(1, seed), match(purpose, purposes) + 1), step)
 }
 
-uniformAt <- function(key, position) (subkey(key, position) %/% 2^9 + 0.5) / 2^23
+uniformAt <- function(key, position) {
+    (subkey(key, position) %/% 2^9 + 0.5) / 2^23
+}
 
 # Row i and column j hold the draw at position inner[j] under the key outer[i].
 uniformGrid <- function(key, outer, inner) {

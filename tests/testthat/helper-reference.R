@@ -102,7 +102,9 @@ referenceStep <- function(net, p) {
     output <- lapply(net$output, `*`, 0)
     output$weight[, p$genes] <- tcrossprod(hidden, fit$slope)
     output$bias[p$genes] <- rowSums(fit$slope)
-    decoder <- backwardChain(net$decoder, decoded, weight %*% fit$slope, all_bent)
+    decoder <- backwardChain(
+        net$decoder, decoded, weight %*% fit$slope, all_bent
+    )
     in_z <- decoder$delta[axes, , drop = FALSE] / p$latent_scale
     delta <- 0 * head
     delta[axes, shown] <- in_z + kl * mu

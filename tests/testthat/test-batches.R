@@ -44,7 +44,9 @@ test_that("seen and unseen batches are placed", {
 test_that("one batch is no batch, and odd ones are handled", {
     fit <- quickFit(batch = rep("a", 120))
     expect_identical(fit$embedding, quickFit()$embedding)
-    expect_identical(predict(fit, SIM$counts, batch = rep("a", 120)), predict(fit))
+    expect_identical(
+        predict(fit, SIM$counts, batch = rep("a", 120)), predict(fit)
+    )
     expect_error(predict(fit, SIM$counts, batch = rep("b", 120)), "`batch`")
     expect_error(quickFit(batch = c(NA, 2:120 %% 2)), "NA for cell \"cell1\"")
     lonely <- quickFit(batch = c("a", rep("b", 119)))

@@ -59,7 +59,9 @@ test_that("each of several runs has its own checkpoint", {
     first <- quickFit(n_runs = 2, settings = settings)
     expect_equal(dir(dirname(path)), c("fit.run1", "fit.run2"))
     unlink(paste0(path, ".run1"))
-    expect_identical(quickFit(n_runs = 2, seed = NULL, settings = settings), first)
+    expect_identical(
+        quickFit(n_runs = 2, seed = NULL, settings = settings), first
+    )
 })
 
 test_that("another fit's checkpoint, or another file, is left as it is", {

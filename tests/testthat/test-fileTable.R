@@ -34,7 +34,7 @@ test_that("a table reads the same however it was saved", {
 test_that("random tables come back unchanged", {
     for (seed in 1:10) {
         shape <- withr::with_seed(seed, sample(2:40, 2))
-        x <- randomCounts(shape[1], shape[2], seed) / 8
+        x <- randomCounts(shape[1], shape[2], seed = seed) / 8
         path <- tempfile()
         write <- list(utils::write.table, utils::write.csv, utils::write.csv2)
         write[[seed %% 3 + 1]](as.matrix(x), path)

@@ -73,7 +73,9 @@ test_that("models and checkpoints of format 1 still open", {
         case <- given[[recipe]]
         for (type in names(case$predicted)) {
             expect_equal(
-                predict(fit, given$counts[, 1:12], type, batch = case$batch[1:12]),
+                predict(
+                    fit, given$counts[, 1:12], type, batch = case$batch[1:12]
+                ),
                 case$predicted[[type]], tolerance = 1e-3
             )
         }

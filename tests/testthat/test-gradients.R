@@ -51,7 +51,9 @@ test_that("steps match on random awkward shapes", {
     onEachTarget(function() {
         for (i in 1:6) {
             shape <- list(
-                x = randomCounts(sample(2:300, 1), sample(6:90, 1), runif(1), i),
+                x = randomCounts(
+                    sample(2:300, 1), sample(6:90, 1), runif(1), i
+                ),
                 mode = MODES[sample(nrow(MODES), 1), ], step = sample(2:6, 1),
                 ncomponents = sample(5, 1), encoder = widths(),
                 decoder = widths(), batch_size = sample(2:80, 1)
@@ -111,7 +113,9 @@ test_that("RMSprop and Adam move the weights as defined", {
                 (0.9 * old$mean + 0.1 * g) / (1 - 0.9^5) * sqrt(1 - 0.99^5) /
                     (sqrt(0.99 * old$square + 0.01 * g^2) + 1e-8)
             }
-            expect_close(old$value - unlist(trace$after$value), 3e-3 * move, 1e-3)
+            expect_close(
+                old$value - unlist(trace$after$value), 3e-3 * move, 1e-3
+            )
         }
     })
 })

@@ -4,12 +4,16 @@ test_that("one function maps all cells, alone or together", {
     for (fit in FITS) {
         expect_identical(predict(fit, SIM$counts), fit$embedding)
         expect_identical(predict(fit), fit$embedding)
-        expect_identical(predict(fit, SIM$counts, block_size = 7), fit$embedding)
+        expect_identical(
+            predict(fit, SIM$counts, block_size = 7), fit$embedding
+        )
         one <- SIM$counts[, 17, drop = FALSE]
         expect_identical(predict(fit, one), fit$embedding[17, , drop = FALSE])
         for (type in c("expression", "dropout")) {
             alone <- predict(fit, one, type = type)
-            expect_identical(alone, predict(fit, type = type)[, 17, drop = FALSE])
+            expect_identical(
+                alone, predict(fit, type = type)[, 17, drop = FALSE]
+            )
         }
         expect_identical(
             predict(fit, one, type = "novelty"),
@@ -66,7 +70,8 @@ test_that("other scales are brought to the model's, or refused", {
     for (fit in FITS) expect_error(predict(fit, log1p(x)), "are logged")
     logs <- quickFit(logNormalise(x), logged = TRUE)
     expect_equal(
-        predict(logs, logNormalise(x, base = 2)), logs$embedding, tolerance = 1e-4
+        predict(logs, logNormalise(x, base = 2)), logs$embedding,
+        tolerance = 1e-4
     )
     expect_error(predict(logs, x), "not logged")
     expect_error(predict(logs, logNormalise(x, 1e6)), "another scale")
@@ -111,7 +116,9 @@ test_that("an unseen type is novel and unlabelled; depth alone is not", {
     known <- sim$counts[, !unseen & !train]
     fit <- vasc(sim$counts[, train], seed = 1)
     thin <- known
-    thin@x <- withr::with_seed(1, as.numeric(rbinom(length(thin@x), thin@x, 0.3)))
+    thin@x <- withr::with_seed(
+        1, as.numeric(rbinom(length(thin@x), thin@x, 0.3))
+    )
     for (x in list(known, thin)) {
         expect_lt(abs(median(predict(fit, x, type = "novelty"))), 1)
     }

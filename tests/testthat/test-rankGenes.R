@@ -14,7 +14,9 @@ test_that("correlations equal cor(), with ties on both sides", {
         if (i %% 2 == 0) x@x <- x@x * runif(length(x@x))
         ranking <- rankGenes(fit, x, n_threads = 2)
         expect_spearman(ranking, x, fit$embedding)
-        expect_identical(rankGenes(fit, x, n_threads = 1, block_size = 5), ranking)
+        expect_identical(
+            rankGenes(fit, x, n_threads = 1, block_size = 5), ranking
+        )
     }
 })
 
@@ -22,13 +24,16 @@ test_that("genes are ranked by absolute value, constant ones last", {
     fit <- quickFit()
     ranking <- rankGenes(fit, rbind(none = 0, flat = 3, as.matrix(SIM$counts)))
     expect_named(ranking, c(
-        "gene", "rho_VASC1", "rho_VASC2", "rank_VASC1", "rank_VASC2", "best_rank"
+        "gene", "rho_VASC1", "rho_VASC2", "rank_VASC1", "rank_VASC2",
+        "best_rank"
     ))
     expect_equal(ranking$rho_VASC1[1:2], c(NA_real_, NA))
     expect_true(all(ranking$best_rank[1:2] > sum(!is.na(ranking$rho_VASC1))))
     sorted <- ranking$rho_VASC2[order(ranking$rank_VASC2)]
     expect_false(is.unsorted(-abs(sorted), na.rm = TRUE))
-    expect_equal(ranking$best_rank, pmin(ranking$rank_VASC1, ranking$rank_VASC2))
+    expect_equal(
+        ranking$best_rank, pmin(ranking$rank_VASC1, ranking$rank_VASC2)
+    )
 })
 
 test_that("cells are matched by name", {

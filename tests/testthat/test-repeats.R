@@ -31,6 +31,8 @@ test_that("socket workers give the serial runs", {
     withr::local_seed(1)
     param <- BiocParallel::SnowParam(2)
     before <- .Random.seed
-    expect_identical(quickFit(n_runs = 3, BPPARAM = param), quickFit(n_runs = 3))
+    expect_identical(
+        quickFit(n_runs = 3, BPPARAM = param), quickFit(n_runs = 3)
+    )
     expect_identical(.Random.seed, before)
 })

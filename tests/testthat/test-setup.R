@@ -1,6 +1,8 @@
 test_that("the first layer is the PCA of unit-length cells", {
     onEachTarget(function() {
-        trace <- traceStep(simulateCells(400, 300, 5, seed = 1)$counts, "fast", 0)
+        trace <- traceStep(
+            simulateCells(400, 300, 5, seed = 1)$counts, "fast", 0
+        )
         unit <- sweep(trace$x, 2, sqrt(colSums(trace$x^2)), `/`)
         exact <- prcomp(t(unit))
         agreement <- abs(diag(cor(t(trace$scores[1:4, ]), exact$x[, 1:4])))
@@ -16,9 +18,8 @@ test_that("neighbours are the nearest cells by cosine", {
     trace <- traceStep(SIM$counts, "fast", 0)
     unit <- sweep(trace$scores, 2, sqrt(colSums(trace$scores^2)), `/`)
     cosine <- crossprod(unit) - 3 * diag(ncol(unit))
-    found <- array(cosine[cbind(c(trace$neighbours) + 1, rep(1:120, each = 10))],
-        c(10, 120)
-    )
+    pairs <- cbind(c(trace$neighbours) + 1, rep(1:120, each = 10))
+    found <- matrix(cosine[pairs], 10)
     best <- apply(cosine, 2, sort, decreasing = TRUE)[1:10, ]
     expect_equal(found, best, tolerance = 1e-5)
 })

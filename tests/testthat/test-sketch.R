@@ -62,7 +62,9 @@ test_that("no read is larger than a block", {
         sizes <<- c(sizes, length(cells))
         read(cells)
     }
-    gatherCells(source, rep(TRUE, 300), NA, NULL, 600, newResources(1, NULL, 500))
+    gatherCells(
+        source, rep(TRUE, 300), NA, NULL, 600, newResources(1, NULL, 500)
+    )
     expect_equal(max(sizes), 500)
     expect_lte(sum(sizes), 6000 + SKETCH$pilot)
 })
@@ -94,7 +96,9 @@ test_that("socket and batchtools workers give the serial result", {
     skip_if_not_installed("batchtools")
     skip_on_os("windows")
     withr::local_dir(withr::local_tempdir())
-    withr::local_options(batchtools.verbose = FALSE, batchtools.progress = FALSE)
+    withr::local_options(
+        batchtools.verbose = FALSE, batchtools.progress = FALSE
+    )
     local <- BiocParallel::BatchtoolsParam(2, cluster = "multicore")
     expect_identical(suppressMessages(sketchFit(x, BPPARAM = local)), fit)
 })

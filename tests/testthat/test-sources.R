@@ -65,9 +65,8 @@ test_that("bad values are errors that name the first gene and cell", {
             x[c(7, 9), c(3, 50)] <- value
             expect_error(fitWith(x), "\"gene7\" is .* \"cell3\".*finite")
         }
-        expect_error(fitWith(t(scale(t(log1p(x[-c(7, 9), ]) + diag(1, 148, 120))))),
-            "look scaled.*Pass counts"
-        )
+        scaled <- scale(as.matrix(SIM$counts))
+        expect_error(fitWith(scaled), "look scaled.*Pass counts")
     }
     expect_error(quickFit(unnamed(x)), "Gene 7 is .* cell 3")
     frame <- as.data.frame(as.matrix(SIM$counts))
@@ -82,7 +81,9 @@ test_that("empty cells are an error whose line of R removes them", {
     x <- SIM$counts
     x[, c(4, 90)] <- 0
     for (fitWith in list(quickFit, paperFit)) {
-        said <- conditionMessage(expect_error(fitWith(x), "\"cell4\", \"cell90\""))
+        said <- conditionMessage(
+            expect_error(fitWith(x), "\"cell4\", \"cell90\"")
+        )
     }
     eval(str2lang(sub(".*Remove them with ", "", said)))
     expect_equal(nrow(quickFit(x)$embedding), 118)
@@ -157,7 +158,9 @@ test_that("a huge, very sparse matrix is never made dense", {
     fit <- quickFit(x, settings = list(max_cells = 2000, block_size = 10000))
     expect_gt(abs(cor(fit$embedding[, 1], type)), 0.95)
     expect_identical(predict(fit, x, block_size = 10000), fit$embedding)
-    expect_equal(sum(!is.na(rankGenes(fit, x, block_size = 1e4)$rho_VASC1)), 400)
+    expect_equal(
+        sum(!is.na(rankGenes(fit, x, block_size = 1e4)$rho_VASC1)), 400
+    )
     expect_error(predict(fit, x, type = "expression"), "needs 96 GB")
 })
 
@@ -168,6 +171,8 @@ test_that("requests past the limits are refused at once", {
         vasc(empty(2e6, 10), recipe = "paper", n_runs = 1000),
         "needs [0-9,.]+ GB of memory"
     )
+    deep <- asSource(SIM$counts)
+    expect_error(checkCellsFit(deep, 1e12), "needs [0-9,.]+ GB.*max_cells")
 })
 
 test_that("sparse matrices with broken slots are errors", {

@@ -4,9 +4,7 @@ test_that("both recipes separate simulated types", {
         colnames(SIM$counts), c("VASC1", "VASC2")
     ))
     expect_gt(scoreEmbedding(fit, SIM$cells$label)[["nmi"]], 0.95)
-    paper <- vasc(SIM$counts, recipe = "paper", seed = 1, control = vascControl(
-        max_epochs = 100, learning_rate = 1e-3
-    ))
+    paper <- quickFit(recipe = "paper", settings = list(max_epochs = 100))
     expect_gt(nearestAgreement(paper$embedding, SIM$cells$label), 0.95)
     expect_equal(paper$history$epoch, 1:100)
     expect_equal(paper$history$loss, rowSums(paper$history[LOSS_PARTS]))
