@@ -2,6 +2,7 @@
 // nothing and moves with its batch as a whole.
 #include "cpu/batches.h"
 
+#include "core/parallel.h"
 #include "core/random.h"
 #include "cpu/nearest.h"
 #include "cpu/product.h"
