@@ -37,8 +37,8 @@ checksum <- function(x) {
         x
     } else if (is.character(x)) {
         # Only ASCII is the same in every encoding that readRDS() may give.
-        text <- charToRaw(paste(x, collapse = "\n"))
-        text[text < 128]
+        text <- writeBin(as.vector(x), raw(), useBytes = TRUE)
+        text[text < as.raw(128)]
     } else if (is.numeric(x) || is.logical(x)) {
         writeBin(as.double(c(dim(x), x)), raw(), endian = "little")
     } else {

@@ -2,7 +2,7 @@
 # cells from thinly peopled regions are the likelier to be drawn.
 
 SKETCH <- list(
-    pilot = 4000, n_pcs = 50, most_weight = 50, per_type = 50, per_batch = 200
+    pilot = 5000, n_pcs = 50, most_weight = 50, per_type = 50, per_batch = 200
 )
 
 # One checked pass over the data. Returns the blocks to train on, which cells
@@ -43,7 +43,7 @@ keepFromBlock <- function(cells, source, reading, plan, n_threads) {
     scores <- cpp_project(
         plan$components, list(part$block), plan$reading, n_threads
     )
-    chance <- plan$rate * rarity(plan, scores, plan$k, n_threads)
+    chance <- plan$rate * rarity(plan, reach(plan, scores, n_threads))
     if (!is.null(plan$floor)) chance <- pmax(chance, plan$floor[cells])
     keep <- cpp_cell_draws(cells, 1) < chance
     part$block$cells <- part$block$cells[keep]
@@ -70,22 +70,28 @@ readSample <- function(cells, source, reading, resources) {
 planSketch <- function(source, reading, logged, batch, max_cells, resources) {
     n <- source$dim[2]
     n_threads <- resources$n_threads
-    parts <- readSample(
-        spreadSample(n, SKETCH$pilot), source, reading, resources
-    )
+    cells <- spreadSample(n, SKETCH$pilot)
+    parts <- readSample(cells, source, reading, resources)
     blocks <- lapply(parts, `[[`, "block")
     survey <- mergeSurveys(parts)
     reading$logged <- decideLogged(logged, source, survey)$logged
     if (!reading$logged) reading$depth <- mean(survey$total)
-    components <- cpp_components(blocks, reading, SKETCH$n_pcs, n_threads)
-    pilot <- cpp_project(components, blocks, reading, n_threads)
-    plan <- list(reading = reading, components = components, pilot = pilot)
-    # The search leaves a type that a plain sample would catch too few cells of.
-    plan$k <- ceiling(nrow(pilot) * min(0.05, SKETCH$per_type / max_cells))
-    # A pilot cell finds itself first.
-    k <- plan$k + 1
-    plan$usual <- stats::median(reach(pilot, pilot, k, n_threads))
-    plan$rate <- rateFor(rarity(plan, pilot, k, n_threads), max_cells / n)
+
+    # Cells that shape the axes look rarer than others, so some are held out.
+    held <- seq_along(cells) %% 4 == 0
+    components <- cpp_components(
+        keepCells(blocks, !held), reading, SKETCH$n_pcs, n_threads
+    )
+    scores <- cpp_project(components, blocks, reading, n_threads)
+    plan <- list(
+        reading = reading, components = components,
+        pilot = scores[!held, , drop = FALSE],
+        # Far enough to leave a type that a plain sample would nearly miss.
+        k = ceiling(sum(!held) * min(0.05, SKETCH$per_type / max_cells))
+    )
+    usual <- reach(plan, scores[held, , drop = FALSE], n_threads)
+    plan$usual <- max(stats::median(usual), 1e-6)
+    plan$rate <- rateFor(rarity(plan, usual), max_cells / n)
     if (!is.null(batch)) {
         least <- min(SKETCH$per_batch, max(30, max_cells / nlevels(batch) / 2))
         plan$floor <- least / tabulate(batch)[batch]
@@ -93,14 +99,22 @@ planSketch <- function(source, reading, logged, batch, max_cells, resources) {
     plan
 }
 
-reach <- function(pilot, scores, k, n_threads) {
-    distance <- cpp_nearest(pilot, scores, k, n_threads)$distance
-    distance[, ncol(distance)]
+# `keep` runs over the cells of all the blocks.
+keepCells <- function(blocks, keep) {
+    sizes <- vapply(blocks, function(block) length(block$cells), 0)
+    Map(
+        function(block, own) list(x = block$x, cells = block$cells[own]),
+        blocks, split(keep, rep(seq_along(blocks), sizes))
+    )
 }
 
-rarity <- function(plan, scores, k, n_threads) {
-    ratio <- reach(plan$pilot, scores, k, n_threads) / max(plan$usual, 1e-6)
-    pmin(pmax(ratio, 1)^4, SKETCH$most_weight)
+# The distance to the k-th nearest pilot cell.
+reach <- function(plan, scores, n_threads) {
+    cpp_nearest(plan$pilot, scores, plan$k, n_threads)$distance[, plan$k]
+}
+
+rarity <- function(plan, reach) {
+    pmin(pmax(reach / plan$usual, 1)^4, SKETCH$most_weight)
 }
 
 # The factor that turns weights into chances, at most 1, with the given mean.

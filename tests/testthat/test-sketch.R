@@ -86,7 +86,7 @@ test_that("socket and batchtools workers give the serial result", {
     fit <- sketchFit(x)
     snow <- BiocParallel::bpstart(BiocParallel::SnowParam(2))
     withr::defer(BiocParallel::bpstop(snow))
-    expect_identical(sketchFit(x, BPPARAM = snow), fit)
+    suppressMessages(expect_identical(sketchFit(x, BPPARAM = snow), fit))
     expect_identical(
         predict(fit, x, BPPARAM = snow, block_size = 900), fit$embedding
     )

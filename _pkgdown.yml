@@ -1,0 +1,12 @@
+destination: out/site
+template:
+  bootstrap: 5
+reference:
+  - title: Make a map
+    contents: [vasc, vascControl, runVASC]
+  - title: Use the model
+    contents: [predict.vasc, transferLabels, rankGenes, scoreEmbedding]
+  - title: Plot
+    contents: [starts_with("plot")]
+  - title: Data
+    contents: [readExpression, embryoData, simulateCells]
