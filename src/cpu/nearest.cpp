@@ -48,10 +48,11 @@ Nearest search(const Matrix& points, const Matrix& queries, size_t k, bool skip_
                 keep_best(column, tile, k, out.distance.colptr(j), out.index.colptr(j));
             }
         }
+        // Measured again, since the scores lose short distances to rounding.
         for (size_t j = asked.begin; j < asked.end; ++j) {
-            const float square = arma::dot(queries.col(j), queries.col(j));
             for (size_t i = 0; i < k; ++i) {
-                out.distance.at(i, j) = std::max(0.0F, square - 2 * out.distance.at(i, j));
+                out.distance.at(i, j) =
+                    arma::accu(arma::square(points.col(out.index.at(i, j)) - queries.col(j)));
             }
         }
     });
