@@ -13,8 +13,7 @@ loadJob <- function(job, source, subset_row, logged, batch, resources) {
         source, chosen, logged, batch, job$settings$max_cells, resources
     )
     survey <- found$survey
-    rows <- if (is.null(subset_row)) "" else "subset_row"
-    checkNoEmptyCells(survey, source, rows = rows)
+    checkNoEmptyCells(survey, source, "x", "subset_row")
     fast <- job$recipe == "fast"
     scale <- describeScale(logged, source, survey, fast)
     # Taking values for logs on their looks alone is always worth a line.

@@ -110,14 +110,18 @@ mergeSurveys <- function(parts) {
     )
 }
 
-# `rows` is R code for the genes that count, or "" for all.
-checkNoEmptyCells <- function(survey, source, x = "x", rows = "") {
+# `x` is the argument's name, and `rows` R code for the genes that count.
+checkNoEmptyCells <- function(survey, source, x, rows) {
     empty <- which(survey$chosen == 0)
     if (length(empty) == 0) return(invisible())
-    counted <- if (nzchar(rows)) paste0(x, "[", rows, ", ]") else x
+    elsewhere <- any(survey$total[empty] > 0)
+    values <- sprintf(source$code$values, x)
+    if (elsewhere) values <- paste0(values, "[", rows, ", ]")
     fail(
         "There is no expression in ", nameCells(source, empty),
-        if (nzchar(rows)) " among the genes used", ". Remove them with ", x,
-        " <- ", x, "[, Matrix::colSums(", counted, ") > 0]"
+        if (elsewhere) " among the genes used", ". Remove them with ", x,
+        " <- ", sprintf(
+            source$code$keep, x, paste0("Matrix::colSums(", values, ") > 0")
+        )
     )
 }

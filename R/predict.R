@@ -91,7 +91,8 @@ placeCells <- function(model, source, batch, logged, novelty, resources) {
         scores = if (novelty) model$scores
     )
     survey <- mergeSurveys(parts)
-    checkNoEmptyCells(survey, source, "newdata", "model_genes")
+    used <- "rownames(newdata) %in% fit$model$genes[fit$model$role >= 0]"
+    checkNoEmptyCells(survey, source, "newdata", used)
     checkSameScale(model$scale, logged, source, survey)
     list(
         embedding = nameMap(collect(parts, "embedding", rbind), source$cells),

@@ -1,7 +1,8 @@
-# Every input becomes a source: a list of `dim`, `dimnames`, `on_disk`, `logged`
-# (what the assay's name says, or NA), `assay` and `read(cells)`. That returns a
-# block, list(x = a dgCMatrix, cells = its columns that are meant), so that a
-# matrix already in memory is never copied.
+# Every input becomes a source: a list of `dim`, the names of its `genes` and
+# `cells`, `on_disk`, `logged` (what the assay's name says, or NA), `assay`,
+# `code` for messages, and `read(cells)`. That returns a block, list(x = a
+# dgCMatrix, cells = its columns that are meant), so that a matrix already in
+# memory is never copied.
 
 # `prefer` names the assays to try first; `...` goes to the file's reader or the
 # container's adapter.
@@ -19,7 +20,21 @@ asSource <- function(x, transposed = FALSE, prefer = NULL, ...) {
     }
     checkShape(source$dim[1], source$dim[2])
     if (any(source$dim == 0)) fail("The data have no genes or no cells.")
-    source
+    c(source, list(code = codeFor(x, transposed, source$assay)))
+}
+
+# Templates of R code to get this input's values, and to keep some of its cells.
+codeFor <- function(x, transposed, assay) {
+    object <- if (rlang::is_string(x)) "readExpression(%s)" else "%s"
+    values <- if (is.data.frame(x)) "data.matrix(%s)" else object
+    if (isContainer(x) && !inherits(x, "Seurat")) {
+        name <- if (is.null(assay)) "1" else listSome(gsub("%", "%%", assay))
+        values <- paste0("SummarizedExperiment::assay(%s, ", name, ")")
+    }
+    list(
+        values = if (transposed) paste0("Matrix::t(", values, ")") else values,
+        keep = paste0(object, if (transposed) "[%s, ]" else "[, %s]")
+    )
 }
 
 # Calls `fun`, refusing arguments that it lacks.

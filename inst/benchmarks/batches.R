@@ -2,11 +2,15 @@
 
 source("inst/benchmarks/common.R")
 
+# The UMAP pipeline of peerMap(), with harmony after its PCA.
 harmonyMap <- function(d) {
-    pcs <- harmony::RunHarmony(
-        withReference(d)$reference[, 1:30], d$cells$batch, verbose = FALSE
+    logs <- scuttle::normalizeCounts(d$expr)
+    genes <- scran::getTopHVGs(scran::modelGeneVar(logs), n = 2000)
+    pcs <- scater::calculatePCA(
+        logs, ncomponents = 30, subset_row = genes,
+        BSPARAM = BiocSingular::IrlbaParam()
     )
-    uwot::umap(pcs)
+    uwot::umap(harmony::RunHarmony(pcs, d$cells$batch, verbose = FALSE))
 }
 
 METHODS <- list(

@@ -11,5 +11,5 @@ theirs <- timeCall(
 )[["net"]]
 showTable("pbmc3k", data.frame(
     vasc_seconds = ours, cor_seconds = theirs, times_as_fast = theirs / ours,
-    largest_difference = format(max(abs(rho - as.matrix(ranking[2:3]))))
+    largest_difference = format(max(abs(rho - ranking[2:3]), na.rm = TRUE))
 ))

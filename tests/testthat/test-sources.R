@@ -80,15 +80,24 @@ test_that("bad values are errors that name the first gene and cell", {
 test_that("empty cells are an error whose line of R removes them", {
     x <- SIM$counts
     x[, c(4, 90)] <- 0
-    for (fitWith in list(quickFit, paperFit)) {
-        said <- conditionMessage(
-            expect_error(fitWith(x), "\"cell4\", \"cell90\"")
-        )
+    expect_error(paperFit(x), "\"cell4\", \"cell90\"")
+    path <- withr::local_tempfile(fileext = ".csv")
+    write.csv(as.matrix(x), path)
+    forms <- list(x, path, read.csv(path))
+    if (requireNamespace("SingleCellExperiment", quietly = TRUE)) {
+        forms <- c(forms, SingleCellExperiment::SingleCellExperiment(list(x)))
     }
-    eval(str2lang(sub(".*Remove them with ", "", said)))
-    expect_equal(nrow(quickFit(x)$embedding), 118)
-    x[1:10, 1] <- 0
-    expect_error(quickFit(x, subset_row = 1:10), "\"cell1\".*among the genes")
+    cellsLeft <- function(x, subset_row = NULL, ...) {
+        said <- conditionMessage(expect_error(
+            quickFit(x, subset_row = subset_row, ...), "\"cell4\", \"cell90\""
+        ))
+        eval(str2lang(sub(".*Remove them with ", "", said)))
+        nrow(quickFit(x, subset_row = subset_row, ...)$embedding)
+    }
+    for (form in forms) expect_equal(cellsLeft(form), 118)
+    expect_equal(cellsLeft(Matrix::t(x), transposed = TRUE), 118)
+    x[1:90, 1] <- 0
+    expect_equal(cellsLeft(x, subset_row = 1:90), 117)
 })
 
 test_that("genes that are zero everywhere change nothing", {
