@@ -44,7 +44,7 @@
 #' embryoData(dir)
 #' @export
 embryoData <- function(
-    dir = tools::R_user_dir("vasc", "cache"),
+    dir = R_user_dir("vasc", "cache"),
     url = "https://www.ebi.ac.uk/biostudies/files/E-MTAB-3929"
 ) {
     checkString(dir)

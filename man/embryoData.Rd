@@ -5,7 +5,7 @@
 \title{The human embryo study of Petropoulos et al.}
 \usage{
 embryoData(
-  dir = tools::R_user_dir("vasc", "cache"),
+  dir = R_user_dir("vasc", "cache"),
   url = "https://www.ebi.ac.uk/biostudies/files/E-MTAB-3929"
 )
 }

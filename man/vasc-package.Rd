@@ -2,7 +2,6 @@
 % Please edit documentation in R/vasc-package.R
 \docType{package}
 \name{vasc-package}
-\alias{vasc}
 \alias{vasc-package}
 \title{vasc: Maps of Single-Cell RNA-Seq Data from a Variational Autoencoder}
 \description{

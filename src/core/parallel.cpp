@@ -9,7 +9,7 @@
 #include "simd/kernels.h"
 
 #ifndef VASC_WITHOUT_R
-#include <RcppParallel.h>
+#include "core/rcpp_parallel.h"
 #endif
 
 namespace vasc {
