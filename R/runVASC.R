@@ -21,10 +21,13 @@
 #' @examples
 #' sim <- simulateCells(seed = 1)
 #' head(calculateVASC(sim$counts, seed = 1))
+#' \donttest{
+#' # Loading Bioconductor takes some seconds.
 #' if (requireNamespace("SingleCellExperiment", quietly = TRUE)) {
 #'     sce <- SingleCellExperiment::SingleCellExperiment(sim["counts"])
 #'     sce <- runVASC(sce, seed = 1)
 #'     getVASC(sce)
+#' }
 #' }
 #' @export
 runVASC <- function(object, ..., features = NULL, name = reduction.name,

@@ -49,9 +49,12 @@ returns the map alone. Counts are used where the object has them.
 \examples{
 sim <- simulateCells(seed = 1)
 head(calculateVASC(sim$counts, seed = 1))
+\donttest{
+# Loading Bioconductor takes some seconds.
 if (requireNamespace("SingleCellExperiment", quietly = TRUE)) {
     sce <- SingleCellExperiment::SingleCellExperiment(sim["counts"])
     sce <- runVASC(sce, seed = 1)
     getVASC(sce)
+}
 }
 }

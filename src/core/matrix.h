@@ -22,7 +22,6 @@ void release(void* memory);
 #include <armadillo>
 #else
 #define RCPP_NO_MODULES
-#define RCPP_NO_SUGAR
 #include <RcppArmadillo.h>
 #endif
 

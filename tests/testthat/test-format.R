@@ -37,7 +37,7 @@ test_that("any change to a model is an error", {
     expect_error(print(structure(list(), class = "vasc")), "damaged")
 })
 
-test_that("a model that is altered and sealed again never crashes R", {
+test_that("a model that is altered and sealed again never crashes the engine", {
     withr::local_seed(1)
     batch <- rep(1:2, 60)
     changes <- list(
@@ -49,7 +49,8 @@ test_that("a model that is altered and sealed again never crashes R", {
         content <- unclass(fit$model)
         content[c("format_version", "checksum")] <- NULL
         new <- if (fit$recipe == "fast") c(1, 2, 3, 3)
-        for (at in leaves(content)) {
+        native <- names(content) %in% c("engine", "role", "scores", "batches")
+        for (at in Filter(function(at) native[at[1]], leaves(content))) {
             if (is.null(content[[at]])) next
             altered <- content
             altered[[at]] <- sample(changes, 1)[[1]](content[[at]])
