@@ -88,7 +88,8 @@ std::vector<double> thinned(const RawCell& cell, float depth, uint32_t key) {
     std::vector<double> values(cell.value, cell.value + cell.size);
     const double unit = smallest(values);
     const double total = std::accumulate(values.begin(), values.end(), 0.0) / unit;
-    const double kept = std::pow(std::min(1.0 / 16, 1000 / total), depth);
+    // The lower bound is for FPKM and its kin, whose smallest value can be next to nothing.
+    const double kept = std::pow(std::clamp(1000 / total, 1e-4, 1.0 / 16), depth);
     for (size_t i = 0; i < cell.size; ++i) {
         const double n = values[i] / unit;
         const uint32_t own = subkey(key, cell.row[i]);

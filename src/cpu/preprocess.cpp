@@ -38,6 +38,7 @@ void prepare_cell(const Input& input, size_t j, Prepared& out) {
     if (!input.logged) simd::kernels().log2p1(values, n);
     Vector x(values, n, false, true);
     out.peak[j] = x.max();
+    if (out.peak[j] == 0) return;  // every value was too small for a float
     x /= out.peak[j];
     out.norm[j] = std::sqrt(arma::dot(x, x));
 }

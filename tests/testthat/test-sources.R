@@ -47,6 +47,18 @@ test_that("fractional values are accepted like counts", {
     }
 })
 
+test_that("values next to nothing, as FPKM has them, are accepted", {
+    x <- as.matrix(SIM$counts)
+    for (fitWith in list(quickFit, paperFit)) {
+        for (tiny in c(1e-30, 1e-200)) {
+            fit <- fitWith(rbind(x, tiny))
+            expect_true(all(is.finite(fit$embedding)))
+            novelty <- predict(fit, rbind(x, tiny), type = "novelty")
+            expect_lt(abs(median(novelty)), 1)
+        }
+    }
+})
+
 test_that("logs are never logged twice, and their base cancels", {
     x <- as.matrix(SIM$counts)
     expect_message(fit <- paperFit(log1p(x)), "logs already.*values")

@@ -4,11 +4,13 @@ test_that("both recipes separate simulated types", {
         colnames(SIM$counts), c("VASC1", "VASC2")
     ))
     expect_gt(scoreEmbedding(fit, SIM$cells$label)[["nmi"]], 0.95)
-    sim <- simulateCells(60, 2000, depth = 20000, seed = 1)
+    label <- rep(1:3, 30)
+    markers <- outer(rep(1:3, 400), label, `==`)
     paper <- quickFit(
-        sim$counts, recipe = "paper", settings = list(max_epochs = 100)
+        as.matrix(randomCounts(1200, 90)) + 50 * markers, recipe = "paper",
+        settings = list(max_epochs = 100)
     )
-    expect_gt(nearestAgreement(paper$embedding, sim$cells$label), 0.95)
+    expect_gt(nearestAgreement(paper$embedding, label), 0.95)
     expect_equal(paper$history$epoch, 1:100)
     expect_equal(paper$history$loss, rowSums(paper$history[LOSS_PARTS]))
     expect_lt(paper$history$loss[100], paper$history$loss[1])
