@@ -8,7 +8,7 @@
 namespace vasc {
 namespace {
 
-constexpr size_t kAxes = 15, kNeighbours = 5;
+constexpr size_t kAxes = 15, kCompared = 5;
 
 // The value of one molecule, whatever the cell has been scaled by.
 double smallest(const std::vector<double>& values) {
@@ -65,7 +65,7 @@ Matrix measure(const Model& model, const Matrix& reference, const Input& input,
     const size_t axes = std::min<size_t>(kAxes, reference.n_rows);
     const Nearest near =
         find_nearest(reference.head_rows(axes),
-                     (model.solved_input() ? first : map).head_rows(axes), kNeighbours + 1);
+                     (model.solved_input() ? first : map).head_rows(axes), kCompared + 1);
     const GateLink link(model.zero_inflation, model.temperature);
     Matrix out(kMeasures, map.n_cols, arma::fill::zeros);
     parallel_each(map.n_cols, 4, [&](size_t j) {

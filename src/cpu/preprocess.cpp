@@ -8,7 +8,7 @@
 namespace vasc {
 namespace {
 
-constexpr size_t kCellsPerTask = 16;
+constexpr size_t kCellsPerRun = 16;
 
 bool is_modelled(const RawCell& cell, size_t i, const Input& input) {
     return input.role[cell.row[i]] >= 0 && cell.value[i] > 0;
@@ -53,7 +53,7 @@ Survey survey(const Input& input) {
     std::vector<double> largest(n);
     std::vector<std::atomic<bool>> expressed(input.role.size());
     std::atomic<bool> whole{true};
-    parallel_each(n, kCellsPerTask, [&](size_t j) {
+    parallel_each(n, kCellsPerRun, [&](size_t j) {
         const RawCell cell = input.cells[j];
         double total = 0, chosen = 0, print = 0, top = 0;
         bool fractional = false;
@@ -97,14 +97,14 @@ Prepared prepare(const Input& input) {
     Prepared out{{}, arma::zeros<Vector>(n), arma::ones<Vector>(n)};
     out.x.n_rows = input.n_genes;
     out.x.start.assign(n + 1, 0);
-    parallel_each(n, kCellsPerTask, [&](size_t j) {
+    parallel_each(n, kCellsPerRun, [&](size_t j) {
         const RawCell cell = input.cells[j];
         size_t length = 0;
         for (size_t i = 0; i < cell.size; ++i) length += is_modelled(cell, i, input) ? 1 : 0;
         out.x.start[j + 1] = length;
     });
     out.x.allocate_from_lengths();
-    parallel_each(n, kCellsPerTask, [&](size_t j) { prepare_cell(input, j, out); });
+    parallel_each(n, kCellsPerRun, [&](size_t j) { prepare_cell(input, j, out); });
     return out;
 }
 
