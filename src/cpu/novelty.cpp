@@ -98,7 +98,7 @@ std::vector<double> thinned(const RawCell& cell, float depth, uint32_t key) {
             const double noise = (uniform(own, 0) - 0.5) * std::sqrt(12 * n * kept * (1 - kept));
             left = std::max(0.0, std::floor(n * kept + noise + uniform(own, 1)));
         } else {
-            const auto count = static_cast<size_t>(n + 0.5);
+            const auto count = static_cast<size_t>(std::lround(n));
             for (size_t m = 0; m < count; ++m) left += uniform(own, m) < kept ? 1 : 0;
         }
         values[i] = left * unit;
