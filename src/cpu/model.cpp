@@ -89,6 +89,7 @@ Matrix decode_hidden(const Model& model, const Matrix& points, const Indices& ba
 
 Matrix decode(const Model& model, const Matrix& points, const Indices& batch, const Indices& genes,
               Decoded what) {
+    if (genes.empty()) return Matrix(0, points.n_cols);
     const auto chosen = arma::conv_to<arma::uvec>::from(genes);
     const Layer& output = model.network.output;
     Matrix out = through({output.weight.cols(chosen).t(), output.bias(chosen)},

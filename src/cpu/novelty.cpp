@@ -57,6 +57,7 @@ float misfit(const Model& model, const GateLink& link, const Input& input, size_
 Matrix measure(const Model& model, const Matrix& reference, const Input& input,
                const Indices& batch, const Indices& self, const Vector& own_share,
                bool with_misfit) {
+    if (input.cells.empty()) return Matrix(kMeasures, 0);
     const Prepared cells = prepare(input);
     Matrix first = first_layer(model, cells, batch);
     if (!own_share.empty()) first.each_col() %= 1 - own_share;
