@@ -85,6 +85,8 @@ Matrix as_matrix(const List& packed) {
 }
 
 Rcpp::NumericMatrix wrap_rows(const Matrix& x) {
+    // Armadillo forms a null reference when it transposes an empty matrix.
+    if (x.empty()) return Rcpp::wrap(arma::mat(x.n_cols, x.n_rows));
     return Rcpp::wrap(arma::conv_to<arma::mat>::from(x.t()));
 }
 
