@@ -24,6 +24,7 @@ planRuns <- function(seed, n_runs, checkpoint) {
 }
 
 fitIdentity <- function(job, settings) {
+    settings$keep_epochs <- as.numeric(job$control$keep_epochs)
     list(settings = lapply(settings, unname), data = job$signature)
 }
 
@@ -50,7 +51,15 @@ readCheckpoint <- function(path) {
     saved
 }
 
+# A fit without a checkpoint waits here after Ctrl-C, until the next fit begins.
+INTERRUPTED <- new.env(parent = emptyenv())
+
 resumeFrom <- function(path, identity) {
+    waiting <- INTERRUPTED$fit
+    INTERRUPTED$fit <- NULL
+    if (isTRUE(all.equal(waiting$identity, identity, tolerance = 0))) {
+        return(waiting)
+    }
     if (is.null(path) || !file.exists(path)) return(NULL)
     saved <- readCheckpoint(path)
     old <- c(saved$identity$settings, list(data = saved$identity$data))

@@ -8,8 +8,8 @@ trainRun <- function(run, job, n_threads) {
     identity <- fitIdentity(job, settings)
     saved <- resumeFrom(run$checkpoint, identity)
     snapshots <- as.list(saved$snapshots)
-    save <- function(state, path = run$checkpoint) {
-        writeCheckpoint(path, identity, state, snapshots)
+    save <- function(state) {
+        writeCheckpoint(run$checkpoint, identity, state, snapshots)
     }
     epoch <- 0
     show <- progressBar(job$verbose, settings$max_epochs)
@@ -30,7 +30,11 @@ trainRun <- function(run, job, n_threads) {
         job$blocks, job$reading, as.integer(job$batch), settings,
         as.list(saved$state), hooks, job$device == "cuda", n_threads
     ))
-    if (result$stopped == "interrupted") rescue(result$state, save, run, job)
+    if (result$stopped == "interrupted") {
+        rescue(list(
+            identity = identity, state = result$state, snapshots = snapshots
+        ), run, job)
+    }
     checkOutcome(result, settings)
     c(result, list(snapshots = snapshots, seed = run$seed))
 }
@@ -64,17 +68,17 @@ wasInterrupted <- function() {
 }
 
 # Keeps the work done so far, and then passes the interrupt on.
-rescue <- function(state, save, run, job) {
-    path <- run$checkpoint
-    if (is.null(path) && job$n_runs == 1) {
-        path <- tempfile("vasc-", fileext = ".rds")
-    }
-    if (!is.null(path)) {
-        save(state, path)
+rescue <- function(saved, run, job) {
+    if (!is.null(run$checkpoint)) {
+        writeCheckpoint(
+            run$checkpoint, saved$identity, saved$state, saved$snapshots
+        )
+        message("Interrupted. To resume, repeat the call.")
+    } else if (job$n_runs == 1) {
+        INTERRUPTED$fit <- saved
         message(
-            "Interrupted. To resume, repeat the call with checkpoint = ",
-            listSome(c(job$control[["checkpoint"]], path)[1]),
-            " in vascControl()."
+            "Interrupted. To resume, repeat the call next, with seed = ",
+            sprintf("%.0f", run$seed), "."
         )
     }
     rlang::interrupt()

@@ -129,3 +129,26 @@ test_that("Ctrl-C stops a fit, leaves R usable, and the fit resumes", {
     expect_lt(nrow(readRDS(path)$state$history), LONG$max_epochs)
     expect_identical(longFit(checkpoint = path, seed = NULL), longFit())
 })
+
+test_that("without a checkpoint, the next call resumes an interrupted fit", {
+    polls <- 0
+    stopping <- trainRun
+    environment(stopping) <- list2env(parent = environment(trainRun), list(
+        wasInterrupted = function() (polls <<- polls + 1) == 3
+    ))
+    fitting <- vasc
+    environment(fitting) <- list2env(
+        list(trainRun = stopping), parent = environment(vasc)
+    )
+    expected <- quickFit()
+    expect_message(tryCatch(
+        fitting(SIM$counts, seed = 1, control = vascControl(max_epochs = 4)),
+        interrupt = function(e) NULL
+    ), "with seed = 1")
+    waiting <- INTERRUPTED
+    waiting$fit$state$history[1, 1] <- -1
+    resumed <- quickFit()
+    expect_equal(resumed$history$reconstruction[1], -1)
+    expect_identical(resumed$embedding, expected$embedding)
+    expect_null(INTERRUPTED$fit)
+})
