@@ -95,6 +95,8 @@ void launch(Team& team, size_t n_threads) {
         void operator()(size_t /*begin*/, size_t /*end*/) override { team.join(); }
         Team& team;
     } member(team);
+    // More threads than processors would only make TBB print a warning.
+    n_threads = std::min<size_t>(n_threads, std::max(2U, std::thread::hardware_concurrency()));
     RcppParallel::parallelFor(0, n_threads, member, 1, static_cast<int>(n_threads));
 }
 #endif
@@ -106,8 +108,6 @@ const auto kLoadingProcess = getpid();
 
 void with_threads(size_t n_threads, const std::function<void()>& body) {
     Team team(body);
-    // More threads than processors would only make TBB print a warning.
-    n_threads = std::min<size_t>(n_threads, std::max(2U, std::thread::hardware_concurrency()));
     if (n_threads > 1 && getpid() == kLoadingProcess) {
         launch(team, n_threads);
     } else {
