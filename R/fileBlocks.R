@@ -83,8 +83,8 @@ readByGene <- function(file, matrix, cells, path, step = HDF5_STEP) {
         )
     })
     Matrix::drop0(Matrix::sparseMatrix(
-        gather(parts, "i"), gather(parts, "j"),
-        x = gather(parts, "x"), dims = c(matrix$dim[1], length(cells))
+        collect(parts, "i"), collect(parts, "j"),
+        x = collect(parts, "x"), dims = c(matrix$dim[1], length(cells))
     ))
 }
 

@@ -138,12 +138,8 @@ sparseFromBlocks <- function(n, rows, getBlock, check = identity) {
             n = tabulate(at %/% rows + 1L, length(block) / rows)
         )
     }
-    p <- c(0, cumsum(gather(parts, "n")))
-    newSparse(gather(parts, "i"), p, gather(parts, "x"), rows)
-}
-
-gather <- function(parts, name) {
-    unlist(lapply(parts, `[[`, name), use.names = FALSE)
+    p <- c(0, cumsum(collect(parts, "n")))
+    newSparse(collect(parts, "i"), p, collect(parts, "x"), rows)
 }
 
 namedMatrix <- function(x, dimnames, path) {
@@ -157,7 +153,7 @@ namedMatrix <- function(x, dimnames, path) {
 }
 
 failValue <- function(path, dimnames, gene, cell, value, ...) {
-    label <- function(names, at) listSome(if (is.null(names)) at else names[at])
+    label <- function(names, at) listSome(nameOr(names, at))
     failFile(
         path, "gene ", label(dimnames[[1]], gene), " in cell ",
         label(dimnames[[2]], cell), " is ", listSome(value),

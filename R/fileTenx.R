@@ -63,10 +63,7 @@ readMtx <- function(path) {
     checkShape(size[1], size[2])
     checkTextMemory(48 * size[3])
     x <- strictly(path, Matrix::readMM(path))
-    for (class in c("CsparseMatrix", "generalMatrix", "dMatrix")) {
-        x <- methods::as(x, class)
-    }
-    Matrix::drop0(x)
+    Matrix::drop0(asColumnSparse(x, FALSE))
 }
 
 checkNameCounts <- function(names, dim, path) {
