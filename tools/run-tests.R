@@ -9,6 +9,7 @@ results <- as.data.frame(testthat::test_dir(
 ))
 failed <- results$failed > 0 | results$error
 skipped <- results$skipped & !failed
+writeLines(sprintf("FAILED %s: %s", results$file, results$test)[failed])
 cat(sprintf(
     "%d passed, %d failed, %d skipped\n",
     sum(!failed & !skipped), sum(failed), sum(skipped)

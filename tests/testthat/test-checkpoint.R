@@ -1,38 +1,28 @@
-# A fit that lasts some seconds, in another process.
-LONG <- list(
-    max_epochs = 150, min_epochs = 150, encoder = c(256, 32), decoder = 256
-)
-
-startFit <- function(path, every) {
+# Fits in another process, which calls `act` at the start of the third call of
+# the function `traced`. A signal sent from outside would race with the fit.
+fitElsewhere <- function(settings, traced, act) {
     skip_if_not_really_installed()
     skip_on_os("windows")
-    fit <- function(x, settings, path, every) {
-        control <- do.call(vasc::vascControl, c(settings, list(
-            checkpoint = path, checkpoint_every = every
-        )))
-        run <- function() {
-            vasc::vasc(x, recipe = "paper", seed = 1, control = control)
-        }
-        announce <- function(stage) {
-            if (stage$message == "training") cat("training\n")
-        }
+    fit <- function(x, settings, traced, act) {
+        calls <- 0
+        third <- function(frame) if ((calls <<- calls + 1) == 3) act(frame)
+        trace(
+            traced, bquote(.(third)(environment())), print = FALSE,
+            where = environment(get(traced, asNamespace("vasc")))
+        )
+        control <- do.call(vasc::vascControl, settings)
         tryCatch(
-            withCallingHandlers(run(), vasc_stage = announce),
+            vasc::vasc(x, recipe = "paper", seed = 1, control = control),
             interrupt = function(e) vasc::vasc(x, seed = 1)$stopped
         )
     }
-    process <- callr::r_bg(fit, list(SIM$counts, LONG, path, every))
+    environment(act) <- baseenv()
+    process <- callr::r_bg(
+        fit, list(SIM$counts, c(settings, SMALL_PAPER), traced, act)
+    )
     withr::defer(process$kill(), parent.frame())
+    process$wait(120000)
     process
-}
-
-waitFor <- function(ready) {
-    for (i in 1:60000) if (ready()) return() else Sys.sleep(0.001)
-    stop("waited too long")
-}
-
-longFit <- function(..., seed = 1) {
-    quickFit(recipe = "paper", seed = seed, settings = c(LONG, list(...)))
 }
 
 test_that("a resumed fit equals an unbroken one", {
@@ -101,33 +91,29 @@ test_that("truncated and altered checkpoints are errors", {
 })
 
 test_that("a fit killed while it writes a checkpoint resumes to the same", {
-    path <- withr::local_tempfile()
-    partial <- paste0(path, ".partial")
-    process <- startFit(path, every = 1)
-    waitFor(function() {
-        if (!file.exists(path) || !file.exists(partial)) return(FALSE)
-        process$suspend()
-        Sys.sleep(0.05)
-        file.exists(partial) || !is.null(process$resume())
+    path <- file.path(withr::local_tempdir(), "fit")
+    settings <- list(max_epochs = 4, checkpoint = path, checkpoint_every = 1)
+    process <- fitElsewhere(settings, "saveRDS", function(call) {
+        writeBin(serialize(call$object, NULL)[1:1000], call$file)
+        tools::pskill(Sys.getpid(), tools::SIGKILL)
     })
-    process$kill()
-    expect_true(file.exists(partial))
-    expect_lt(nrow(readRDS(path)$state$history), LONG$max_epochs)
-    expect_identical(longFit(checkpoint = path), longFit())
-    expect_false(file.exists(partial))
+    expect_equal(process$get_exit_status(), -tools::SIGKILL)
+    expect_length(dir(dirname(path)), 2)
+    expect_equal(nrow(readRDS(path)$state$history), 2)
+    expect_identical(paperFit(settings = settings), paperFit())
+    expect_equal(dir(dirname(path)), "fit")
 })
 
 test_that("Ctrl-C stops a fit, leaves R usable, and the fit resumes", {
     path <- withr::local_tempfile()
-    process <- startFit(path, every = 1e6)
-    waitFor(function() length(process$read_output_lines()) > 0)
-    Sys.sleep(0.1)
-    process$interrupt()
-    process$wait(60000)
+    settings <- list(max_epochs = 4, checkpoint = path)
+    process <- fitElsewhere(settings, "wasInterrupted", function(call) {
+        tools::pskill(Sys.getpid(), tools::SIGINT)
+    })
     expect_equal(process$get_result(), "max_epochs")
     expect_match(process$read_all_error(), "To resume")
-    expect_lt(nrow(readRDS(path)$state$history), LONG$max_epochs)
-    expect_identical(longFit(checkpoint = path, seed = NULL), longFit())
+    expect_lt(nrow(readRDS(path)$state$history), 4)
+    expect_identical(paperFit(settings = settings, seed = NULL), paperFit())
 })
 
 test_that("without a checkpoint, the next call resumes an interrupted fit", {
