@@ -55,7 +55,7 @@ chooseRows <- function(source, subset_row) {
 }
 
 assembleFit <- function(results, job, source, batch, resources) {
-    results <- lapply(results, mapAllCells, job, source, batch, resources)
+    results <- mapAllCells(results, job, source, batch, resources)
     runs <- if (length(results) > 1) {
         compareRuns(
             lapply(results, `[[`, "embedding"), collect(results, "seed")
@@ -82,24 +82,32 @@ assembleFit <- function(results, job, source, batch, resources) {
     ))
 }
 
-# Training maps only the cells that it saw.
-mapAllCells <- function(result, job, source, batch, resources) {
-    if (length(job$cells) < source$dim[2]) {
+# Training maps only the cells that it saw. One pass serves all the runs.
+mapAllCells <- function(results, job, source, batch, resources) {
+    sketched <- length(job$cells) < source$dim[2]
+    if (sketched) {
         announceStage("mapping")
-        parts <- overBlocks(
-            source, embedBlock, resources, engine = result$model,
-            reading = job$reading, batch = as.integer(batch)
+        blocks <- overBlocks(
+            source, embedBlock, resources,
+            engines = lapply(results, `[[`, "model"), reading = job$reading,
+            batch = as.integer(batch)
         )
-        result$embedding <- collect(parts, "embedding", rbind)
-        result$peak <- collect(parts, "peak")
     }
-    result$embedding <- nameMap(result$embedding, source$cells)
-    result
+    Map(function(result, run) {
+        if (sketched) {
+            parts <- lapply(blocks, `[[`, run)
+            result$embedding <- collect(parts, "embedding", rbind)
+            result$peak <- collect(parts, "peak")
+        }
+        result$embedding <- nameMap(result$embedding, source$cells)
+        result
+    }, results, seq_along(results))
 }
 
-embedBlock <- function(cells, source, engine, reading, batch, n_threads) {
+embedBlock <- function(cells, source, engines, reading, batch, n_threads) {
     blocks <- list(source$read(cells))
-    cpp_embed(engine, blocks, reading, batchOf(batch, cells), n_threads)
+    batch <- batchOf(batch, cells)
+    lapply(engines, cpp_embed, blocks, reading, batch, n_threads)
 }
 
 batchOf <- function(batch, cells) if (length(batch) > 0) batch[cells] else batch

@@ -34,4 +34,10 @@ skip_if_not_really_installed <- function() {
     )
 }
 
+# A copy of `fun` that calls the given functions in place of the package's.
+withStandIns <- function(fun, ...) {
+    environment(fun) <- list2env(list(...), parent = environment(fun))
+    fun
+}
+
 unnamed <- function(x) `dimnames<-`(x, list(NULL, NULL))

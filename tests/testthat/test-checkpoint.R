@@ -118,14 +118,9 @@ test_that("Ctrl-C stops a fit, leaves R usable, and the fit resumes", {
 
 test_that("without a checkpoint, the next call resumes an interrupted fit", {
     polls <- 0
-    stopping <- trainRun
-    environment(stopping) <- list2env(parent = environment(trainRun), list(
-        wasInterrupted = function() (polls <<- polls + 1) == 3
+    fitting <- withStandIns(vasc, trainRun = withStandIns(
+        trainRun, wasInterrupted = function() (polls <<- polls + 1) == 3
     ))
-    fitting <- vasc
-    environment(fitting) <- list2env(
-        list(trainRun = stopping), parent = environment(vasc)
-    )
     expected <- quickFit()
     expect_message(tryCatch(
         fitting(SIM$counts, seed = 1, control = vascControl(max_epochs = 4)),

@@ -39,6 +39,47 @@ test_that("a sketch is the same on disk, for any threads and blocks", {
     expect_identical(rankGenes(fit, x), rankGenes(fit, LARGE$counts))
 })
 
+test_that("repeated runs on a sketch share their passes over the data", {
+    reads <- 0
+    counting <- function(x) {
+        source <- asSource(x)
+        read <- source$read
+        source$read <- function(cells) {
+            reads <<- reads + 1
+            read(cells)
+        }
+        source
+    }
+    fitting <- withStandIns(vasc, asSource = function(x, ...) counting(x))
+    control <- vascControl(max_cells = 600, block_size = 700, max_epochs = 4)
+    one <- fitting(LARGE$counts, seed = 2, control = control)
+    for_one <- reads
+    runs <- fitting(LARGE$counts, n_runs = 3, seed = 1, control = control)$runs
+    expect_equal(reads, 2 * for_one)
+    expect_lt(disagreement(runs$embeddings[[2]], one$embedding), 1e-10)
+    expect_gt(disagreement(runs$embeddings[[3]], one$embedding), 1e-4)
+})
+
+test_that("a BPCells-style matrix is read through `[` and as()", {
+    # BPCells is not on CRAN or Bioconductor; this is the part of it we use.
+    where <- new.env()
+    define <- function(how, ...) suppressMessages(how(..., where = where))
+    make <- define(setClass, "IterableMatrix", slots = c(values = "dgCMatrix"))
+    define(setMethod, "dim", "IterableMatrix", function(x) dim(x@values))
+    define(setMethod, "dimnames", "IterableMatrix", function(x) {
+        dimnames(x@values)
+    })
+    define(setMethod, "[", "IterableMatrix", function(x, i, j, ..., drop) {
+        stopifnot(length(j) <= 700)
+        make(values = x@values[, j, drop = FALSE])
+    })
+    define(setAs, "IterableMatrix", "dgCMatrix", function(from) from@values)
+    x <- make(values = LARGE$counts)
+    fit <- sketchFit(x)
+    expect_identical(fit, sketchFit(LARGE$counts))
+    expect_identical(predict(fit, x, block_size = 700), fit$embedding)
+})
+
 test_that("small batches are kept in the sketch", {
     batch <- rep(c("big", "small"), c(5980, 20))
     fit <- sketchFit(LARGE$counts, batch = batch)
