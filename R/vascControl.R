@@ -35,7 +35,8 @@
 #'   shape the map. The coarse neighbour term (1) draws groups tight; the fine
 #'   one (4) orders cells within them; the distance term (0.05) keeps the gaps
 #'   between groups true; the anchor (1) starts the map from a layout that
-#'   keeps distances. Zero switches a term off.
+#'   keeps distances, and holds it there loosely so that seeds agree. Zero
+#'   switches a term off.
 #' @param sampled_genes,decoded_cells Fast only. Whole numbers: the genes and
 #'   cells that a step decodes. 256 and 64. More sharpens denoised values, and
 #'   takes longer.

@@ -8,7 +8,7 @@ CHANGES <- list(
     `No coarse neighbour term` = list(neighbour_weight = 0),
     `No fine neighbour term` = list(detail_weight = 0),
     `No distance term` = list(distance_weight = 0),
-    `No starting layout` = list(anchor_weight = 0),
+    `No anchor` = list(anchor_weight = 0),
     `No gate` = list(zero_inflation = FALSE),
     `Decoder nearly silenced` = list(
         neighbour_weight = 100, detail_weight = 400, distance_weight = 5,

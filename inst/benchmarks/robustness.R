@@ -31,12 +31,14 @@ leads <- sapply(list(half_the_cells = halve, thinned = thin), function(change) {
 })
 showTable("Mean lead over UMAP", t(leads))
 
-showTable("Twenty seeds", rowsOver(named(BENCHMARK_SETS), function(name) {
-    d <- loadSet(name)
+seeds <- rowsOver(named(BENCHMARK_SETS), function(name) {
+    d <- withReference(loadSet(name))
     # vasc() stops on a collapsed fit, and so would this script.
-    nmi <- vapply(1:20, function(seed) {
-        fit <- vasc(d$expr, seed = seed, n_threads = 1)
-        scoreEmbedding(fit, d$cells$label, n_starts = 20)[["nmi"]]
-    }, 0)
-    c(mean_nmi = mean(nmi), lowest = min(nmi), sd = sd(nmi))
-}))
+    runs <- vasc(d$expr, n_runs = 20, seed = 1, n_threads = 1)$runs
+    nmi <- vapply(runs$embeddings, function(map) scoreMap(map, d)[["nmi"]], 0)
+    c(
+        mean_nmi = mean(nmi), lowest = min(nmi), sd = sd(nmi),
+        disagreement = mean(runs$disagreement)
+    )
+})
+showTable("Twenty seeds", rbind(seeds, mean = colMeans(seeds)), digits = 4)

@@ -18,7 +18,7 @@ struct TrainingSet {
     Matrix excess;           // the part of each score that a cell owes to having shaped the axes
     IndexMatrix neighbours;  // neighbours x cells
     Matrix outline;        // the leading scores on the map's scale, at least as many as it has axes
-    Matrix anchors;        // latent x cells: where the map starts
+    Matrix anchors;        // latent x cells: where the map starts, and is loosely held
     Indices batch;         // for each cell, or empty
     size_t n_batches = 0;  // 0 without batches
     std::vector<double> inclusion;  // for each gene, the chance that a step decodes it

@@ -67,14 +67,16 @@ void Schedule::draw_pairs(size_t step) {
     }
 }
 
-// The anchor sets the outline first, so that seeds agree; then the fine scale takes its place.
+// The anchor sets the outline first. A trace of it stays, and the fine scale comes in slowly, or
+// chance would rearrange the groups and seeds would disagree.
 void Schedule::set_layout_weights(float progress) {
-    constexpr float kStart = 0.1F;
-    const bool starting = progress < kStart;
+    constexpr float kStart = 0.1F, kRamp = 0.3F, kLastingAnchor = 0.015F;
+    const float fine = std::clamp((progress - kStart) / kRamp, 0.0F, 1.0F);
+    const float anchor = progress < kStart ? 1 : kLastingAnchor;
     batch_.coarse_weight = set_.structure * options_.neighbour_weight;
-    batch_.fine_weight = starting ? 0 : set_.structure * options_.detail_weight;
+    batch_.fine_weight = set_.structure * options_.detail_weight * fine;
     batch_.distance_weight = set_.structure * options_.distance_weight;
-    batch_.anchor_weight = starting ? set_.structure * options_.anchor_weight : 0;
+    batch_.anchor_weight = set_.structure * options_.anchor_weight * anchor;
 }
 
 simd::UpdateRule Schedule::update_rule(size_t step, float progress) const {

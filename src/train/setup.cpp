@@ -77,6 +77,19 @@ Matrix outline_of(const Matrix& scores, size_t n_latent) {
     return outline * kOutlineScale;
 }
 
+// Groups that overlap in the layout are drawn apart, so that chance need not untangle them.
+Matrix smooth_over(const IndexMatrix& neighbours, Matrix layout) {
+    constexpr int kRounds = 5;
+    for (int round = 0; round < kRounds; ++round) {
+        Matrix sum = layout;
+        for (size_t k = 0; k < neighbours.n_rows; ++k) {
+            sum += layout.cols(arma::conv_to<arma::uvec>::from(neighbours.row(k)));
+        }
+        layout = sum / static_cast<float>(neighbours.n_rows + 1);
+    }
+    return layout;
+}
+
 void solve_first_layer(Prepared cells, const Options& options, const RunStage& stage, Setup& out) {
     TrainingSet& set = out.set;
     Pca pca;
@@ -108,7 +121,7 @@ void solve_first_layer(Prepared cells, const Options& options, const RunStage& s
     });
     stage("start", [&] {
         set.outline = outline_of(set.scores, options.n_latent);
-        set.anchors = stress_layout(set.outline, options.n_latent);
+        set.anchors = smooth_over(set.neighbours, stress_layout(set.outline, options.n_latent));
     });
 }
 

@@ -32,7 +32,7 @@ test_that("the default recipe's step matches, while starting and later", {
         for (i in seq_len(nrow(MODES))) {
             start <- expect_step_matches(fastTrace(MODES[i, ], 1))
             later <- expect_step_matches(fastTrace(MODES[i, ], 9))
-            expect_true(all(start$loss[-3] != 0) && later$loss[6] == 0)
+            expect_true(all(start$loss[-3] != 0, later$loss[-3] != 0))
         }
     })
 })

@@ -51,3 +51,11 @@ test_that("an epoch of the published recipe sees each cell once, reshuffled", {
     expect_equal(sort(unlist(cells[3:4])), 0:49)
     expect_false(identical(cells[[1]], cells[[3]]))
 })
+
+test_that("groups keep their places from seed to seed", {
+    x <- lapply(1:3, function(seed) simulateCells(400, 300, 10, seed = seed))
+    apart <- vapply(x, function(sim) {
+        mean(vasc(sim$counts, n_runs = 4, seed = 1)$runs$disagreement)
+    }, 0)
+    expect_lt(mean(apart), 0.025)
+})
