@@ -156,6 +156,13 @@ Rcpp::NumericMatrix wrap(const std::vector<Loss>& history) {
 }
 
 List wrap(const Weights& weights, const Progress& progress) {
+    // R would collect all its garbage for each large layer, which is most of the wait after Ctrl-C.
+    // One request for the whole size, never touched, makes it grow its heap once.
+    size_t values = 0;
+    for (const Network* network : {&weights.value, &weights.square, &weights.mean}) {
+        for (const Layer* layer : network->layers()) values += layer->weight.n_elem;
+    }
+    Rf_allocVector(RAWSXP, static_cast<R_xlen_t>(values * sizeof(float)));
     return List::create(Named("value") = wrap(weights.value),
                         Named("square") = wrap(weights.square), Named("mean") = wrap(weights.mean),
                         Named("step") = progress.step, Named("history") = wrap(progress.history),
