@@ -2,6 +2,8 @@
 #'
 #' Draws the loss by epoch, and beside it each part that the recipe uses. The
 #' parts sum to the loss. Each has its own axis, as their sizes differ widely.
+#' The default recipe eases its fine neighbour term in, so its loss rises from
+#' 10% to 40% of the way through training.
 #'
 #' @param fit A fit from [vasc()].
 #' @return A ggplot.
