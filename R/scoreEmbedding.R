@@ -5,7 +5,8 @@
 #'
 #' @param fit A fit from [vasc()], or any method's coordinates as a numeric
 #'     matrix or data frame with one row per cell.
-#' @param labels A vector or factor with one label per cell, none missing.
+#' @param labels A vector or factor with one label per cell, none missing. It
+#'     is matched to the cells by name where both have names.
 #' @param n_starts A whole number of k-means++ starts, of which the tightest
 #'     clustering is kept. More starts make the scores depend less on `seed`.
 #' @param seed A whole number, which makes the scores repeatable and leaves R's
@@ -22,18 +23,21 @@
 #' @export
 scoreEmbedding <- function(fit, labels, n_starts = 50, seed = 1) {
     map <- asCoordinates(fit)
-    labels <- asGroups(labels, nrow(map))
+    labels <- asGroups(if (inherits(fit, "vasc")) {
+        matchFitCells(labels, fit, "labels")
+    } else {
+        cells <- namesOfValues(fit, names(labels))
+        matchCells(labels, cells, nrow(map), "labels")
+    })
     checkCount(n_starts)
     clusters <- usingSeed(seed, bestKmeans(map, max(labels), n_starts))
     agreement(table(labels, clusters))
 }
 
-asGroups <- function(labels, n_cells) {
-    checkThat(is.atomic(labels), "labels", "a vector or a factor")
-    checkThat(length(labels) == n_cells, "labels", paste(
-        "one label for each of the", withCommas(n_cells), "cells, not",
-        withCommas(length(labels))
-    ))
+asGroups <- function(labels) {
+    checkThat(
+        is.atomic(labels) && NCOL(labels) == 1, "labels", "a vector or a factor"
+    )
     if (anyNA(labels)) {
         fail(
             "`labels` is missing for ", withCommas(sum(is.na(labels))),
@@ -43,7 +47,7 @@ asGroups <- function(labels, n_cells) {
     }
     groups <- as.integer(factor(labels))
     checkThat(
-        max(groups) > 1 && max(groups) < n_cells, "labels",
+        max(groups) > 1 && max(groups) < length(groups), "labels",
         "at least two groups, and fewer groups than cells"
     )
     groups

@@ -6,8 +6,8 @@
 #'
 #' @param fit A fit from [vasc()].
 #' @param newdata Cells in any form that [vasc()] takes.
-#' @param labels A vector or factor with a label for each cell of the fit.
-#'   Cells labelled `NA` do not vote.
+#' @param labels A vector or factor with a label for each cell of the fit,
+#'   matched by name where it has names. Cells labelled `NA` do not vote.
 #' @param k Whole number: how many cells vote. More gives smoother confidences,
 #'   and outvotes small groups.
 #' @param max_novelty Number: cells with a higher novelty get the label `NA`.
@@ -29,10 +29,10 @@ transferLabels <- function(fit, newdata, labels, k = 10, max_novelty = 3,
                            n_threads = NULL, BPPARAM = NULL, block_size = NULL,
                            ...) {
     checkFit(fit)
-    n <- nrow(fit$embedding)
+    labels <- matchFitCells(labels, fit, "labels")
     checkThat(
-        is.atomic(labels) && length(labels) == n && !all(is.na(labels)),
-        "labels", paste("a label for each of the fit's", withCommas(n), "cells")
+        is.atomic(labels) && NCOL(labels) == 1 && !all(is.na(labels)), "labels",
+        "a vector or a factor that is not all NA"
     )
     checkCount(k, max = 1000)
     if (!identical(max_novelty, Inf)) checkNumber(max_novelty)
