@@ -1,9 +1,11 @@
 # Shared by the benchmarks, which run from the project's root on the installed
-# package. VASC_SHARED names the folder with the data and the yardsticks.
+# package. VASC_SHARED names the folder with the data: see docs/data.md.
 
 suppressPackageStartupMessages(library(vasc))
 SHARED <- Sys.getenv("VASC_SHARED", "../shared")
-source(file.path(SHARED, "bench", "score.R"))
+benchmarkFile <- function(name) file.path("inst", "benchmarks", name)
+source(benchmarkFile("score.R"))
+source(benchmarkFile("score_model.R"))
 SCORES <- c("nmi", "ari", "accuracy", "local", "global")
 UMI_SETS <- c(
     "baron_mouse1", "cellbench_celseq2_5cl", "han_mouse_bladder", "pbmc3k",
@@ -11,7 +13,7 @@ UMI_SETS <- c(
 )
 
 loadSet <- function(name) {
-    d <- readRDS(file.path(SHARED, "data", paste0(name, ".rds")))
+    d <- readRDS(file.path(DATA_DIR, paste0(name, ".rds")))
     d$cells$label <- as.character(d$cells$label)
     d
 }
