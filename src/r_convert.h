@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/parallel.h"
-#include "cpu/model.h"
+#include "model/model.h"
 #include "train/trainer.h"
 
 namespace vasc::r {

@@ -1,7 +1,7 @@
 // Bindings that let tests and benchmarks see inside the engine.
 #include "core/random.h"
-#include "cpu/cpu_backend.h"
 #include "r_convert.h"
+#include "train/cpu_backend.h"
 #include "train/setup.h"
 
 using Rcpp::List;

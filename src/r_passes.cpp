@@ -1,6 +1,6 @@
 // Bindings for R/passes.R and R/sketch.R.
 #include "core/random.h"
-#include "cpu/nearest.h"
+#include "linalg/nearest.h"
 #include "r_convert.h"
 
 using Rcpp::List;

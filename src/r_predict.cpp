@@ -1,5 +1,5 @@
 // Bindings for R/predict.R.
-#include "cpu/novelty.h"
+#include "analysis/novelty.h"
 #include "r_convert.h"
 
 using Rcpp::List;

@@ -1,5 +1,5 @@
 // Bindings for R/rankGenes.R. Genes run from `first` up to `end`, counted from 0.
-#include "cpu/spearman.h"
+#include "analysis/spearman.h"
 #include "r_convert.h"
 
 using namespace vasc;

@@ -1,5 +1,5 @@
 // Bindings for R/train.R.
-#include "cpu/novelty.h"
+#include "analysis/novelty.h"
 #include "r_convert.h"
 #include "train/devices.h"
 #include "train/setup.h"

@@ -1,8 +1,8 @@
 // What the trainer asks of a device: one whole minibatch at a time.
 #pragma once
 
-#include "core/network.h"
 #include "core/sparse.h"
+#include "layers/network.h"
 
 namespace vasc {
 

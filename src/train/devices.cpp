@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "cpu/cpu_backend.h"
+#include "train/cpu_backend.h"
 
 #ifdef VASC_CUDA
 #include "cuda/cuda_backend.h"

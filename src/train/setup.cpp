@@ -2,9 +2,9 @@
 
 #include "core/parallel.h"
 #include "core/random.h"
-#include "cpu/gate_link.h"
-#include "cpu/nearest.h"
-#include "cpu/stress_layout.h"
+#include "layers/gate_link.h"
+#include "linalg/nearest.h"
+#include "map/stress_layout.h"
 #include "train/gene_sampling.h"
 
 namespace vasc {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "core/backend.h"
-#include "cpu/model.h"
+#include "model/model.h"
 
 namespace vasc {
 

@@ -1,8 +1,8 @@
 // Each vector kernel against its definition in double precision, at awkward sizes.
 #include "checks.h"
 #include "core/random.h"
-#include "cpu/nearest.h"
-#include "cpu/product.h"
+#include "linalg/nearest.h"
+#include "linalg/product.h"
 
 using namespace vasc;
 

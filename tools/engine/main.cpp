@@ -1,11 +1,11 @@
 // Runs the kernel checks on every instruction set, and whole fits on several thread counts.
+#include "analysis/novelty.h"
+#include "analysis/spearman.h"
 #include "checks.h"
 #include "core/parallel.h"
 #include "core/random.h"
-#include "cpu/cpu_backend.h"
-#include "cpu/nearest.h"
-#include "cpu/novelty.h"
-#include "cpu/spearman.h"
+#include "linalg/nearest.h"
+#include "train/cpu_backend.h"
 #include "train/setup.h"
 #include "train/trainer.h"
 

@@ -1,8 +1,8 @@
 // Stress majorisation against a few landmark cells, from the leading components.
-#include "cpu/stress_layout.h"
+#include "map/stress_layout.h"
 
 #include "core/parallel.h"
-#include "cpu/product.h"
+#include "linalg/product.h"
 
 namespace vasc {
 namespace {

@@ -1,6 +1,6 @@
-#include "cpu/small_algebra.h"
+#include "linalg/small_algebra.h"
 
-#include "cpu/product.h"
+#include "linalg/product.h"
 
 namespace vasc {
 namespace {

@@ -1,7 +1,7 @@
 // A layer together with its optimiser state.
 #pragma once
 
-#include "core/network.h"
+#include "layers/network.h"
 #include "simd/kernels.h"
 
 namespace vasc {

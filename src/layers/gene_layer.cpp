@@ -1,8 +1,8 @@
-#include "cpu/gene_layer.h"
+#include "layers/gene_layer.h"
 
 #include "core/parallel.h"
 #include "core/random.h"
-#include "cpu/dense_stack.h"
+#include "layers/dense_stack.h"
 
 namespace vasc {
 

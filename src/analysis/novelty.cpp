@@ -1,9 +1,9 @@
-#include "cpu/novelty.h"
+#include "analysis/novelty.h"
 
 #include "core/parallel.h"
 #include "core/random.h"
-#include "cpu/gate_link.h"
-#include "cpu/nearest.h"
+#include "layers/gate_link.h"
+#include "linalg/nearest.h"
 
 namespace vasc {
 namespace {

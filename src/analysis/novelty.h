@@ -1,7 +1,7 @@
 // The raw measures behind novelty. R/novelty.R puts them on a scale.
 #pragma once
 
-#include "cpu/model.h"
+#include "model/model.h"
 
 namespace vasc {
 

@@ -1,7 +1,7 @@
 // The solved first layer: principal components of cells scaled to unit length.
 #pragma once
 
-#include "cpu/preprocess.h"
+#include "core/preprocess.h"
 
 namespace vasc {
 

@@ -1,4 +1,4 @@
-#include "cpu/layout_terms.h"
+#include "map/layout_terms.h"
 
 namespace vasc {
 

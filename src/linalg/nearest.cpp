@@ -1,9 +1,9 @@
-#include "cpu/nearest.h"
+#include "linalg/nearest.h"
 
 #include <limits>
 
 #include "core/parallel.h"
-#include "cpu/product.h"
+#include "linalg/product.h"
 
 namespace vasc {
 namespace {

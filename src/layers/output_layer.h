@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/backend.h"
-#include "cpu/trainable.h"
+#include "layers/trainable.h"
 
 namespace vasc {
 

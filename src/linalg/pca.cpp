@@ -1,12 +1,12 @@
 // Subspace iteration on the cells' side, where centring and orthonormalising are cheap.
-#include "cpu/pca.h"
+#include "linalg/pca.h"
 
 #include <stdexcept>
 
 #include "core/parallel.h"
 #include "core/random.h"
-#include "cpu/product.h"
-#include "cpu/small_algebra.h"
+#include "linalg/product.h"
+#include "linalg/small_algebra.h"
 
 namespace vasc {
 namespace {

@@ -1,11 +1,11 @@
 // Only mutual nearest neighbours say how batches differ, so a type that one batch lacks pulls on
 // nothing and moves with its batch as a whole.
-#include "cpu/batches.h"
+#include "analysis/batches.h"
 
 #include "core/parallel.h"
 #include "core/random.h"
-#include "cpu/nearest.h"
-#include "cpu/product.h"
+#include "linalg/nearest.h"
+#include "linalg/product.h"
 
 namespace vasc {
 namespace {

@@ -1,4 +1,4 @@
-#include "cpu/gate_link.h"
+#include "layers/gate_link.h"
 
 #include <algorithm>
 

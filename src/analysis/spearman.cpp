@@ -1,4 +1,4 @@
-#include "cpu/spearman.h"
+#include "analysis/spearman.h"
 
 #include "core/parallel.h"
 

@@ -1,4 +1,4 @@
-#include "cpu/dense_stack.h"
+#include "layers/dense_stack.h"
 
 #include "core/parallel.h"
 

@@ -1,11 +1,11 @@
-#include "cpu/model.h"
+#include "model/model.h"
 
 #include <stdexcept>
 
 #include "core/parallel.h"
-#include "cpu/dense_stack.h"
-#include "cpu/gate_link.h"
-#include "cpu/small_algebra.h"
+#include "layers/dense_stack.h"
+#include "layers/gate_link.h"
+#include "linalg/small_algebra.h"
 
 namespace vasc {
 namespace {

@@ -1,4 +1,4 @@
-#include "cpu/latent.h"
+#include "layers/latent.h"
 
 #include "core/random.h"
 

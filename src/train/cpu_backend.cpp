@@ -1,15 +1,15 @@
 // One training step: the order of the layers, and how they are shared among threads.
-#include "cpu/cpu_backend.h"
+#include "train/cpu_backend.h"
 
 #include <optional>
 
 #include "core/parallel.h"
 #include "core/random.h"
-#include "cpu/dense_stack.h"
-#include "cpu/gene_layer.h"
-#include "cpu/latent.h"
-#include "cpu/layout_terms.h"
-#include "cpu/output_layer.h"
+#include "layers/dense_stack.h"
+#include "layers/gene_layer.h"
+#include "layers/latent.h"
+#include "layers/output_layer.h"
+#include "map/layout_terms.h"
 
 namespace vasc {
 namespace {

@@ -1,4 +1,4 @@
-#include "cpu/product.h"
+#include "linalg/product.h"
 
 #include "core/parallel.h"
 

@@ -1,8 +1,8 @@
 // A chain of dense layers with ReLU between them.
 #pragma once
 
-#include "cpu/product.h"
-#include "cpu/trainable.h"
+#include "layers/trainable.h"
+#include "linalg/product.h"
 
 namespace vasc {
 

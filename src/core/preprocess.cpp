@@ -1,4 +1,4 @@
-#include "cpu/preprocess.h"
+#include "core/preprocess.h"
 
 #include <atomic>
 #include <limits>

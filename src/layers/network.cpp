@@ -1,4 +1,4 @@
-#include "core/network.h"
+#include "layers/network.h"
 
 #include "core/parallel.h"
 #include "core/random.h"

@@ -1,9 +1,9 @@
 // A fitted model, and what it computes.
 #pragma once
 
-#include "core/network.h"
-#include "cpu/batches.h"
-#include "cpu/pca.h"
+#include "analysis/batches.h"
+#include "layers/network.h"
+#include "linalg/pca.h"
 
 namespace vasc {
 

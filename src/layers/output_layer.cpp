@@ -1,8 +1,8 @@
-#include "cpu/output_layer.h"
+#include "layers/output_layer.h"
 
 #include "core/parallel.h"
 #include "core/random.h"
-#include "cpu/product.h"
+#include "linalg/product.h"
 
 namespace vasc {
 namespace {
