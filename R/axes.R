@@ -36,52 +36,16 @@ locateGenes <- function(wanted, genes, n, argument, cells = NULL) {
         )
         return(as.integer(wanted))
     }
-    absent <- setdiff(wanted, genes)
+    distinct <- unique(wanted)
+    rows <- matchNames(distinct, as.character(genes))
+    absent <- distinct[is.na(rows)]
     if (length(absent) > 0) {
         fail(
             "`", argument, "` names genes that are not in the data: ",
             listSome(absent), ".", if (all(absent %in% cells)) TURN_HINT
         )
     }
-    checkUnambiguous(wanted, genes)
-    match(wanted, genes)
-}
-
-checkUnambiguous <- function(wanted, genes) {
-    repeated <- intersect(wanted, genes[duplicated(genes)])
-    if (length(repeated) > 0) {
-        fail(
-            "Genes cannot be matched by name, since ", listSome(repeated),
-            " name more than one row. Give the data unique names, such as ",
-            "gene ids or make.unique(rownames(x))."
-        )
-    }
-}
-
-# `batch` as a factor over the cells, or NULL.
-asBatch <- function(batch, x, source) {
-    if (is.null(batch)) return(NULL)
-    if (rlang::is_string(batch) && isContainer(x)) {
-        batch <- cellColumn(x, batch, "batch")
-    }
-    if (!is.atomic(batch) || length(batch) != source$dim[2]) {
-        fail(
-            "`batch` has ", withCommas(length(batch)), " values for ",
-            withCommas(source$dim[2]), " cells.",
-            if (length(batch) == source$dim[1]) TURN_HINT
-        )
-    }
-    if (anyNA(batch)) {
-        fail("`batch` is NA for ", nameCells(source, which(is.na(batch))), ".")
-    }
-    # In order of appearance: sorted levels would vary with the locale.
-    batch <- as.character(batch)
-    batch <- factor(batch, unique(batch))
-    checkThat(
-        nlevels(batch) <= LIMITS$batches, "batch",
-        paste("at most", withCommas(LIMITS$batches), "distinct values")
-    )
-    batch
+    rows[match(wanted, distinct)]
 }
 
 nameCells <- function(source, cells) {

@@ -28,14 +28,82 @@ fitIdentity <- function(job, settings) {
     list(settings = lapply(settings, unname), data = job$signature)
 }
 
+# Gives the `saved` state to resume from, if any, and `save(state, snapshots)`,
+# which says whether it worked. The path is this fit's while `frame` runs.
+openCheckpoint <- function(path, identity, frame = parent.frame()) {
+    store <- list(
+        identity = identity, saved = resumeFrom(path, identity),
+        save = function(state, snapshots) FALSE
+    )
+    if (is.null(path)) return(store)
+    claimPath(path, identity, frame)
+    stamp <- fileStamp(path)
+    warned <- FALSE
+    store$save <- function(state, snapshots) {
+        problem <- problemOf({
+            if (file.exists(path) && !identical(fileStamp(path), stamp)) {
+                readOwnCheckpoint(path, identity)
+            }
+            writeCheckpoint(path, identity, state, snapshots)
+            stamp <<- fileStamp(path)
+        })
+        if (!is.null(problem) && !warned) {
+            warned <<- TRUE
+            warning(
+                unwritten(path, problem), " The fit itself is unharmed.",
+                call. = FALSE, immediate. = TRUE
+            )
+        }
+        is.null(problem)
+    }
+    store
+}
+
+# A checkpoint without a state shows that the folder can be written to, and
+# turns other fits away before they train.
+claimPath <- function(path, identity, frame) {
+    beside <- list.files(dirname(path), all.files = TRUE)
+    litter <- beside[sub("[0-9]+$", "", beside) == partialName(basename(path))]
+    unlink(file.path(dirname(path), litter), expand = FALSE)
+    if (file.exists(path)) return(invisible())
+    problem <- problemOf(writeCheckpoint(path, identity, NULL, NULL))
+    if (!is.null(problem)) fail(unwritten(path, problem))
+    claim <- fileStamp(path)
+    withr::defer(
+        if (identical(fileStamp(path), claim)) unlink(path, expand = FALSE),
+        frame
+    )
+}
+
+partialName <- function(path, process = "") paste0(path, ".partial", process)
+
+fileStamp <- function(path) list(file.size(path), file.mtime(path))
+
+# A full disk may show only as a warning, when the file is closed.
+problemOf <- function(code) {
+    tryCatch(
+        {
+            code
+            NULL
+        },
+        warning = conditionMessage, error = conditionMessage
+    )
+}
+
+unwritten <- function(path, problem) {
+    paste0(
+        "The checkpoint ", listSome(path), " could not be written (", problem,
+        ")."
+    )
+}
+
 writeCheckpoint <- function(path, identity, state, snapshots) {
     content <- list(identity = identity, state = state, snapshots = snapshots)
     # Renaming within a folder is atomic, so a kill leaves the old file whole.
-    partial <- paste0(path, ".partial")
+    partial <- partialName(path, Sys.getpid())
+    on.exit(unlink(partial, expand = FALSE))
     saveRDS(seal(content, "vasc_checkpoint"), partial, compress = FALSE)
-    if (!file.rename(partial, path)) {
-        fail("The checkpoint ", listSome(path), " could not be written.")
-    }
+    file.rename(partial, path)
 }
 
 readCheckpoint <- function(path) {
@@ -51,16 +119,35 @@ readCheckpoint <- function(path) {
     saved
 }
 
-# A fit without a checkpoint waits here after Ctrl-C, until the next fit begins.
+# A fit that could not be saved waits here after Ctrl-C, until the next begins.
 INTERRUPTED <- new.env(parent = emptyenv())
+
+# Keeps the work done so far, and then passes the interrupt on.
+rescue <- function(store, state, snapshots, n_runs) {
+    if (store$save(state, snapshots)) {
+        message("Interrupted. To resume, repeat the call.")
+    } else if (n_runs == 1) {
+        INTERRUPTED$fit <- list(
+            identity = store$identity, state = state, snapshots = snapshots
+        )
+        message(
+            "Interrupted. To resume, repeat the call next, with seed = ",
+            sprintf("%.0f", store$identity$settings$seed), "."
+        )
+    }
+    rlang::interrupt()
+}
 
 resumeFrom <- function(path, identity) {
     waiting <- INTERRUPTED$fit
     INTERRUPTED$fit <- NULL
-    if (isTRUE(all.equal(waiting$identity, identity, tolerance = 0))) {
-        return(waiting)
-    }
-    if (is.null(path) || !file.exists(path)) return(NULL)
+    same <- !is.null(waiting) &&
+        isTRUE(all.equal(waiting$identity, identity, tolerance = 0))
+    if (same) return(waiting)
+    if (!is.null(path) && file.exists(path)) readOwnCheckpoint(path, identity)
+}
+
+readOwnCheckpoint <- function(path, identity) {
     saved <- readCheckpoint(path)
     old <- c(saved$identity$settings, list(data = saved$identity$data))
     new <- c(identity$settings, list(data = identity$data))

@@ -1,78 +1,77 @@
-# Expression values and cell annotation out of Bioconductor and Seurat objects.
+# Chooses the values to take from a Bioconductor or a Seurat object.
+#
+# Both hold groups of genes (altExps, or Seurat's assays), each with layers of
+# values (assays, or Seurat's layers). A layout describes either kind:
+# * `groups`, the `default` one, and the `group` and `layer` that the user gave;
+# * `arguments`: the user's words for a group and for a layer;
+# * for a group, its `layers()` and `genes()`, whether it `hasAllCells()`, and
+#   whether it `isCorrected()`, so that its counts are not the observed ones;
+# * for a group and a layer, the `values()` and the `code()` that gets them.
 
 isContainer <- function(x) {
+    if (!isS4(x)) return(FALSE)
     # Judged by the class's package first: asking an S4 object what it inherits
     # fails obscurely where that package is missing.
     package <- attr(class(x), "package")
-    if (isS4(x) && !is.null(package) && package != ".GlobalEnv") {
+    if (!is.null(package) && package != ".GlobalEnv") {
         from <- if (grepl("^Seurat", package)) "CRAN" else "Bioconductor"
         needPackage(package, paste("to read a", class(x)), from)
     }
-    isS4(x) && (methods::is(x, "SummarizedExperiment") || inherits(x, "Seurat"))
+    inherits(x, c("SummarizedExperiment", "Seurat"))
 }
 
-containerSource <- function(x, prefer, ...) {
-    adapter <- if (inherits(x, "Seurat")) seuratSource else experimentSource
-    withArguments(adapter, x, prefer = prefer, ...)
+containerSource <- function(x, like, ...) {
+    layout <- withArguments(
+        if (inherits(x, "Seurat")) seuratLayout else experimentLayout, x, ...
+    )
+    group <- chooseGroup(layout, like)
+    layer <- chooseLayer(layout, group, like)
+    source <- layerSource(layout, group, layer)
+    remembered <- isTRUE(like$logged) || identical(layer, like$layer) &&
+        (layer != "counts" || identical(group, like$group))
+    if (!is.null(layout$layer) || remembered) return(source)
+    countsInstead(source, layout)
 }
 
-# nolint start: object_name_linter. The names are scater's.
-experimentSource <- function(x, prefer, exprs_values = NULL,
-                             assay.type = exprs_values, altexp = NULL) {
-    # nolint end
-    if (!is.null(altexp)) x <- SingleCellExperiment::altExp(x, altexp)
-    names <- SummarizedExperiment::assayNames(x)
-    name <- chooseAssay(assay.type, "assay.type", names, prefer)
-    values <- SummarizedExperiment::assay(x, if (is.null(name)) 1 else name)
-    namedSource(matrixSource(values), name)
-}
-
-seuratSource <- function(x, prefer, assay = NULL, slot = NULL, layer = slot) {
-    if (is.null(assay)) assay <- SeuratObject::DefaultAssay(x)
-    assay <- chooseAssay(assay, "assay", SeuratObject::Assays(x), NULL)
-    layers <- seuratLayers(x[[assay]])
-    layer <- chooseAssay(layer, "layer", names(layers), prefer)
-    values <- layers[[layer]]()
-    if (!identical(colnames(values), colnames(x))) {
-        absent <- setdiff(colnames(x), colnames(values))
-        if (length(absent) > 0) {
-            fail("Layer \"", layer, "\" lacks cells ", listSome(absent), ".")
-        }
-        values <- values[, colnames(x), drop = FALSE]
+chooseGroup <- function(layout, like) {
+    if (!is.null(layout$group)) {
+        return(chooseName(layout$group, layout$groups, layout$arguments[1]))
     }
-    namedSource(matrixSource(values), layer)
+    known <- isTRUE(like$group %in% c(layout$default, layout$groups))
+    if (known && layout$hasAllCells(like$group)) like$group else layout$default
 }
 
-# For each layer that holds values, a function that gets those of all cells.
-seuratLayers <- function(assay) {
-    if (!inherits(assay, "StdAssay")) {
-        names <- c("counts", "data", "scale.data")
-        get <- function(name) methods::slot(assay, name)
-        names <- Filter(function(name) all(dim(get(name)) > 0), names)
-    } else {
-        # Seurat 5 splits a layer by sample into counts.a, counts.b and so on.
-        seurat <- asNamespace("SeuratObject")
-        parts <- seurat$Layers(assay)
-        whole <- sub("^(counts|data|scale\\.data)\\..*", "\\1", parts)
-        names <- unique(whole)
-        get <- function(name) {
-            if (!identical(parts[whole == name], name)) {
-                assay <- seurat$JoinLayers(assay, layers = name, new = name)
-            }
-            seurat$LayerData(assay, layer = name)
-        }
+LINEAR_LAYERS <- c("counts", "tpm", "cpm", "fpkm", "rpkm", "normcounts")
+LOG_LAYERS <- c("logcounts", "data", "X")
+USUAL_LAYERS <- c(LINEAR_LAYERS, LOG_LAYERS)
+RAW_COUNTS <- "^([._ ]?(raw|umis?|counts?))+$"
+
+chooseLayer <- function(layout, group, like) {
+    names <- layout$layers(group)
+    argument <- layout$arguments[2]
+    if (!is.null(layout$layer)) {
+        return(chooseName(layout$layer, names, argument))
     }
-    lapply(stats::setNames(nm = names), function(name) function() get(name))
+    usual <- c(preferredLayers(like, names, argument), USUAL_LAYERS)
+    c(intersect(usual, names), names, NA_character_)[1]
 }
 
-COUNT_ASSAYS <- c("counts", "tpm", "cpm", "fpkm", "rpkm", "normcounts")
-LOG_ASSAYS <- c("logcounts", "data")
-
-chooseAssay <- function(given, argument, names, prefer) {
-    if (is.null(given)) {
-        usual <- intersect(c(prefer, COUNT_ASSAYS, LOG_ASSAYS), names)
-        return(c(usual, names)[1])
+# Those of `names` that stand for the layer that a model was fitted on.
+preferredLayers <- function(like, names, argument) {
+    if (is.null(like)) return(NULL)
+    usual <- tolower(like$layer) %in% tolower(c(NA, USUAL_LAYERS)) ||
+        grepl(RAW_COUNTS, like$layer, ignore.case = TRUE)
+    if (!usual && !like$layer %in% names && length(names) > 1) {
+        fail(
+            "The model was fitted on ", listSome(like$layer), ", which the ",
+            "new data lack. Choose one of ", listSome(names, 20), " with `",
+            argument, "`."
+        )
     }
+    intersect(c(like$layer, if (like$logged) LOG_LAYERS), names)
+}
+
+chooseName <- function(given, names, argument) {
     if (is.numeric(given)) given <- names[given]
     checkThat(
         rlang::is_string(given) && given %in% names, argument,
@@ -81,25 +80,77 @@ chooseAssay <- function(given, argument, names, prefer) {
     given
 }
 
-# Seurat's "data" is a copy of the counts until it is normalised, so that name
-# decides nothing.
-namedSource <- function(source, assay) {
-    source$assay <- assay
-    name <- tolower(c(assay, "")[1])
-    if (name %in% COUNT_ASSAYS) source$logged <- FALSE
-    if (grepl("^log", name)) source$logged <- TRUE
+layerSource <- function(layout, group, layer) {
+    source <- matrixSource(layout$values(group, layer))
+    source$origin <- c(layer, group)
+    source$values_code <- layout$code(group, layer)
+    source$chosen_by <- layout$arguments
+    # Seurat's "data" is a copy of the counts until it is normalised, so that
+    # name decides nothing.
+    if (tolower(layer) %in% LINEAR_LAYERS) source$logged <- FALSE
+    if (grepl("^log", tolower(layer))) source$logged <- TRUE
     source
 }
 
-cellColumn <- function(x, name, argument) {
-    table <- if (inherits(x, "Seurat")) {
-        x[[]]
-    } else {
-        SummarizedExperiment::colData(x)
+# The object's counts, where `source` holds something else and there are any.
+countsInstead <- function(source, layout) {
+    places <- countPlaces(layout, source)
+    own <- vapply(places, identical, NA, source$origin)
+    if (all(own) || any(own) && holdsCounts(source)) return(source)
+    found <- Filter(holdsCounts, lapply(places[!own], function(place) {
+        layerSource(layout, place[2], place[1])
+    }))
+    if (length(found) == 0) return(source)
+    names <- vapply(found, nameOrigin, "")
+    if (length(found) > 1) {
+        plain <- vapply(found, function(other) {
+            identical(other$origin, c("counts", "RNA"))
+        }, NA)
+        if (!any(plain)) {
+            fail(
+                "The object holds counts in several places. Choose ",
+                paste(names, collapse = ", or "), "."
+            )
+        }
+        found <- found[plain]
     }
-    checkThat(name %in% colnames(table), argument, paste(
-        "one value for each cell, or one of the columns",
-        listSome(colnames(table), 20)
-    ))
-    table[[name]]
+    message(
+        "Taking the counts from ", nameOrigin(found[[1]]), ", in place of ",
+        nameOrigin(source), "."
+    )
+    found[[1]]
 }
+
+# Each layer and group whose name promises counts of the source's genes.
+countPlaces <- function(layout, source) {
+    own <- source$origin[2]
+    others <- if (is.null(layout$group)) c(layout$default, layout$groups)
+    places <- lapply(union(own, others), function(group) {
+        alike <- group == own || layout$hasAllCells(group) &&
+            isTRUE(mean(source$genes %in% layout$genes(group)) > 0.5)
+        if (!alike || layout$isCorrected(group)) return(NULL)
+        layers <- layout$layers(group)
+        raw <- grepl(RAW_COUNTS, layers, ignore.case = TRUE) |
+            group == "raw" & layers == "X"
+        lapply(layers[raw], c, group)
+    })
+    do.call(c, places)
+}
+
+holdsCounts <- function(source) {
+    values <- sampleCells(source)@x
+    isTRUE(all(values >= 0) &&
+        (all(values == round(values)) || any(values > LARGEST_LOG)))
+}
+
+# As the arguments that would choose it.
+nameOrigin <- function(source) {
+    names <- rev(source$origin)
+    given <- !is.na(names) & nzchar(names)
+    toString(paste(
+        source$chosen_by[given], "=", encodeString(names[given], quote = "\"")
+    ))
+}
+
+# A name as it stands in a template of R code.
+quoteInTemplate <- function(name) listSome(gsub("%", "%%", name, fixed = TRUE))

@@ -63,7 +63,7 @@ decodeAt <- function(fit, coordinates, genes, type) {
 
 observedExpression <- function(fit, x, genes) {
     model <- fit$model
-    source <- asSource(x, prefer = preferredAssays(model))
+    source <- modelSource(model, x)
     rows <- locateGenes(genes, source$genes, source$dim[1], "colour_by")
     reading <- readingFor(model, source)
     take <- function(cells, source, n_threads) {

@@ -13,13 +13,11 @@ loadJob <- function(job, source, subset_row, logged, batch, resources) {
         source, chosen, logged, batch, job$settings$max_cells, resources
     )
     survey <- found$survey
+    checkFiltered(source, survey)
     checkNoEmptyCells(survey, source, "x", "subset_row")
     fast <- job$recipe == "fast"
     scale <- describeScale(logged, source, survey, fast)
-    # Taking values for logs on their looks alone is always worth a line.
-    if (job$verbose || scale$logged && scale$why == "the values") {
-        message(describeLogged(scale), " Set `logged` to overrule this.")
-    }
+    reportScale(scale, source, job$verbose)
     role <- roleOf(chosen & (survey$expressed | !fast), chosen)
     # Views would send workers the whole matrix once for each block.
     shipped <- job$n_runs > 1 && !is.null(resources$BPPARAM)
@@ -65,7 +63,7 @@ assembleFit <- function(results, job, source, batch, resources) {
     history <- stats::setNames(as.data.frame(result$history), LOSS_PARTS)
     model <- list(
         engine = result$model, genes = source$genes, role = job$reading$role,
-        scale = job$scale, assay = source$assay, batches = levels(batch),
+        scale = job$scale, assay = source$origin, batches = levels(batch),
         batch = as.integer(batch), trained = job$cells, scores = result$scores,
         peak = as.vector(result$peak),
         novelty = calibrateNovelty(result$usual, result$thinned)
@@ -108,6 +106,13 @@ embedBlock <- function(cells, source, engines, reading, batch, n_threads) {
     blocks <- list(source$read(cells))
     batch <- batchOf(batch, cells)
     lapply(engines, cpp_embed, blocks, reading, batch, n_threads)
+}
+
+# The engine takes one factor.
+joinBatch <- function(batch) {
+    if (is.null(batch)) return(NULL)
+    joined <- do.call(paste, c(unname(batch), sep = ":"))
+    factor(joined, unique(joined))
 }
 
 batchOf <- function(batch, cells) if (length(batch) > 0) batch[cells] else batch

@@ -2,8 +2,10 @@
 
 # For each row of the source, its row in the training data, or NA.
 matchRows <- function(model, source) {
-    n <- length(model$role)
-    if (is.null(model$genes) || is.null(source$genes)) {
+    genes <- modelGenes(model)
+    modelled <- modelledRows(model)
+    n <- length(modelled)
+    if (is.null(genes) || is.null(source$genes)) {
         if (source$dim[1] != n) {
             fail(
                 "Without gene names on both sides, the data must have the ",
@@ -14,38 +16,94 @@ matchRows <- function(model, source) {
         }
         return(seq_len(n))
     }
-    if (identical(unname(model$genes), unname(source$genes))) return(seq_len(n))
-    shared <- intersect(model$genes, source$genes)
-    checkUnambiguous(shared, model$genes)
-    checkUnambiguous(shared, source$genes)
-    checkOverlap(model$genes[model$role >= 0], source)
-    match(source$genes, model$genes)
+    if (identical(unname(genes), unname(source$genes))) return(seq_len(n))
+    rows <- matchNames(source$genes, genes)
+    checkOverlap(genes, sum(!is.na(rows)), source)
+    rows
 }
 
-checkOverlap <- function(needed, source) {
-    absent <- needed[!needed %in% source$genes]
-    count <- paste(
-        withCommas(length(absent)), "of the model's", withCommas(length(needed))
+# Symbols of two species, or symbols and ids, still share a few names by chance.
+checkOverlap <- function(genes, n_shared, source) {
+    if (n_shared >= 0.1 * min(length(genes), source$dim[1])) return(invisible())
+    fail(
+        "The data have ", withCommas(n_shared), " of the model's ",
+        withCommas(length(genes)), " genes. The model has names such as ",
+        listSome(genes, 3), "; the data have ", listSome(source$genes, 3), ".",
+        if (mean(genes %in% source$cells) > 0.5) TURN_HINT
     )
-    if (length(absent) > length(needed) / 2) {
-        fail(
-            "The data lack ", count, " genes. The model has names such as ",
-            listSome(needed, 3), "; the data have ", listSome(source$genes, 3),
-            ".", if (mean(needed %in% source$cells) > 0.5) TURN_HINT
-        )
-    }
-    if (length(absent) > 0) {
-        warning(
-            "The data lack ", count, " genes, which count as zero: ",
-            listSome(absent), ".", call. = FALSE
-        )
-    }
 }
 
-readingFor <- function(model, source, rows = matchRows(model, source)) {
-    role <- model$role[rows]
-    role[is.na(rows)] <- ROLES[["unknown"]]
-    newReading(
-        role, model$scale$logged, model$scale$depth, sum(model$role >= 0)
+# As match(), also where another tool has respelled the names. Each looser
+# spelling is tried on what is left, and counts only where it is unique.
+matchNames <- function(names, known) {
+    at <- matchUnique(names, known)
+    for (spell in list(plainSpelling, geneId, geneSymbol, numberedSymbol)) {
+        open <- which(is.na(at))
+        free <- which(tabulate(at, length(known)) == 0)
+        if (length(open) == 0 || length(free) == 0) break
+        if (identical(spell, numberedSymbol)) {
+            # Copies of a name are told apart by their order alone.
+            both <- intersect(repeats(names), repeats(known))
+            if (length(both) > 0 || is.unsorted(at, na.rm = TRUE)) break
+        }
+        at[open] <- free[matchUnique(spell(names[open]), spell(known[free]))]
+    }
+    unsettled <- names[is.na(at)]
+    checkUnambiguous(unsettled[unsettled %in% known & isName(unsettled)])
+    at
+}
+
+matchUnique <- function(names, known) {
+    at <- match(names, known)
+    at[!isName(names) | names %in% c(repeats(names), repeats(known))] <- NA
+    at
+}
+
+repeats <- function(names) names[duplicated(names)]
+
+isName <- function(names) !is.na(names) & nzchar(names)
+
+checkUnambiguous <- function(repeated) {
+    if (length(repeated) == 0) return(invisible())
+    fail(
+        "Genes cannot be matched by name, since ", listSome(unique(repeated)),
+        " name more than one row. Give the data unique names, such as gene ",
+        "ids or make.unique(rownames(x))."
     )
+}
+
+respell <- function(names, pattern, replacement = "") {
+    gsub(pattern, replacement, names, perl = TRUE, useBytes = TRUE)
+}
+
+# Seurat turns _ and | into -; make.names() turns them into . and prefixes an X.
+# Case stays, since it is all that tells a mouse's symbols from a human's.
+plainSpelling <- function(names) {
+    respell(respell(names, "[[:punct:] ]", "."), "^X(?=[0-9.])")
+}
+
+# Only an id has a version: AC004556.1 and AC004556.3 are different genes.
+GENE_ID <- paste0(
+    "(ENS[A-Z]*[GT][0-9]{6,}|[NX][MR][._-][0-9]{6,}|FBgn[0-9]{7}|",
+    "WBGene[0-9]{8})(?:[._-][0-9]+)?"
+)
+
+geneId <- function(names) {
+    around <- paste0("^(?:.*?[^[:alnum:]])??", GENE_ID, ".*")
+    plainSpelling(respell(names, around, "\\1"))
+}
+
+# Without an id beside it, or the number that make.unique() gave to a copy.
+geneSymbol <- function(names) {
+    symbols <- plainSpelling(respell(
+        names, paste0("[[:punct:] ]+", GENE_ID, "\\)?$|^", GENE_ID, "[_|: -]+")
+    ))
+    stems <- respell(symbols, "\\.[0-9]{1,2}$")
+    ifelse(stems %in% symbols, stems, symbols)
+}
+
+numberedSymbol <- function(names) {
+    symbols <- geneSymbol(names)
+    first <- match(symbols, symbols)
+    paste(make.unique(symbols), tabulate(first)[first])
 }

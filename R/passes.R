@@ -2,9 +2,7 @@
 
 # How a call may compute.
 newResources <- function(n_threads, BPPARAM, block_size = NULL) {
-    if (is.null(n_threads)) {
-        n_threads <- min(parallelly::availableCores(), MOST_DEFAULT_THREADS)
-    }
+    if (is.null(n_threads)) n_threads <- min(countCores(), MOST_DEFAULT_THREADS)
     checkCount(n_threads, max = LIMITS$threads)
     if (!is.null(block_size)) checkCount(block_size)
     if (!is.null(BPPARAM)) {
@@ -41,6 +39,8 @@ blockRanges <- function(source, block_size) {
         block_size <- min(1e4, ceiling(4e7 / source$dim[1]))
     }
     n <- source$dim[2]
+    # One empty block gives results of the right shape.
+    if (n == 0) return(list(integer()))
     lapply(seq(1, n, by = block_size), function(first) {
         seq.int(first, min(n, first + block_size - 1))
     })
@@ -60,6 +60,14 @@ collect <- function(parts, name, combine = c) {
 
 # What the engine makes of each row; the codes are those of src/core/input.h.
 ROLES <- c(silent = -1L, unused = -2L, unknown = -3L)
+
+readingFor <- function(model, source, rows = matchRows(model, source)) {
+    role <- model$role[rows]
+    role[is.na(rows)] <- ROLES[["unknown"]]
+    newReading(
+        role, model$scale$logged, model$scale$depth, sum(model$role >= 0)
+    )
+}
 
 # `role` holds, for each row, a gene of the model counted from 0, or a code.
 newReading <- function(role, logged = FALSE, depth = 0,
@@ -94,7 +102,8 @@ failOnValue <- function(value, source, row, cell) {
     if (is.finite(value) && value < 0) {
         fail(
             where, "Negative values look scaled (z-scores or scale.data). ",
-            "Pass counts, TPM or log-normalised values instead."
+            "Pass counts, TPM or log-normalised values instead",
+            howToChoose(source), "."
         )
     }
     fail(where, "Values must be finite, below 1e30 and not NA.")
@@ -115,13 +124,9 @@ checkNoEmptyCells <- function(survey, source, x, rows) {
     empty <- which(survey$chosen == 0)
     if (length(empty) == 0) return(invisible())
     elsewhere <- any(survey$total[empty] > 0)
-    values <- sprintf(source$code$values, x)
-    if (elsewhere) values <- paste0(values, "[", rows, ", ]")
     fail(
         "There is no expression in ", nameCells(source, empty),
-        if (elsewhere) " among the genes used", ". Remove them with ", x,
-        " <- ", sprintf(
-            source$code$keep, x, paste0("Matrix::colSums(", values, ") > 0")
-        )
+        if (elsewhere) " among the genes used", ". Remove them with ",
+        codeToKeep(source, x, "> 0", if (elsewhere) rows)
     )
 }

@@ -5,11 +5,13 @@
 #' and a training cell gets its fitted place. Only a batch that the model has
 #' not seen is aligned with the help of its other cells.
 #'
-#' Genes are matched by name, or by position if either side has no names. Extra
-#' genes are ignored. Missing genes count as zero, with a warning; fewer than
-#' half of the model's genes is an error. The default recipe brings any depth to
-#' the model's. Values on another scale, such as logs for a model of counts, are
-#' refused.
+#' Genes are matched by name, or by position if either side has no names. Names
+#' that another tool has respelled are found too, where that is unambiguous:
+#' other punctuation, `make.unique()`'s numbers, an id's version, or a symbol
+#' joined to its id. Extra genes are ignored. From an object or a file, the
+#' assay, altExp or layer that the model was fitted on is taken. The default
+#' recipe brings any depth to the model's. Values on another scale, such as logs
+#' for a model of counts, are refused.
 #'
 #' @param object A fit from [vasc()].
 #' @param newdata Cells in any form that [vasc()] takes. If left out, the
@@ -67,17 +69,15 @@ predict.vasc <- function(object, newdata,
             embedding = object$embedding, peak = model$peak, batch = model$batch
         )
     } else {
-        source <- asSource(newdata, transposed, preferredAssays(model), ...)
+        source <- modelSource(
+            model, newdata, transposed, ..., n_threads = resources$n_threads
+        )
         if (decoding) checkDecodedSize(rows, source$dim[2])
-        batch <- asBatch(batch, newdata, source)
+        batch <- joinBatch(asBatch(batch, newdata, source))
         placeCells(model, source, batch, logged, type == "novelty", resources)
     }
     if (!decoding) return(placed[[type]])
     decodePlaced(model, placed, rows, type, resources)
-}
-
-preferredAssays <- function(model) {
-    c(model$assay, if (model$scale$logged) LOG_ASSAYS)
 }
 
 # One checked pass over new cells.

@@ -1,8 +1,17 @@
 #' Put a VASC map into a SingleCellExperiment or a Seurat object
 #'
-#' `runVASC()` stores the map in the object, and the model beside it, where it
-#' survives subsetting. `getVASC()` gets the model back out. `calculateVASC()`
-#' returns the map alone. Counts are used where the object has them.
+#' `runVASC()` stores the map, the latent space and the model in the object.
+#' `getVASC()` gets the model back out. `calculateVASC()` returns the map alone.
+#' Counts are used where the object has them: see the input section of [vasc()].
+#'
+#' The map is for pictures. For neighbours and clusters use the latent space,
+#' which is stored as the reducedDim `"VASC_latent"` or the reduction
+#' `"vasc.latent"`. A Seurat 5 sketch assay gives a reduction of its own cells.
+#'
+#' The model survives subsetting and reordering, and takes on cells' new names.
+#' It still holds all the cells that it was made from, so labels or colours must
+#' cover them all. Once the object is reordered, they must be named by cell.
+#' Seurat's `merge()` drops the model: call `getVASC()` first.
 #'
 #' @param object A SingleCellExperiment or a Seurat object. A plain
 #'   SummarizedExperiment is turned into a SingleCellExperiment.
@@ -12,12 +21,15 @@
 #' @param features Seurat's name for `subset_row`.
 #' @param name,reduction.name String: the name to store under, by scater's or
 #'   Seurat's word for it. By default `"VASC"` for a SingleCellExperiment and
-#'   `"vasc"` for a Seurat object.
-#' @param reduction.key String: the prefix of a Seurat reduction's columns.
+#'   `"vasc"` for a Seurat object, where `getVASC()` also finds
+#'   `"integrated.vasc"`.
+#' @param reduction.key String or `NULL`: the prefix of a Seurat reduction's
+#'   columns. By default `"VASC_"`, or the name if that key is taken.
 #'
-#' @return `runVASC()` returns the object, with a reducedDim or a reduction.
+#' @return `runVASC()` returns the object, with two reducedDims or reductions.
 #'   `getVASC()` returns the fit, whose embedding is of the cells that it was
 #'   made from. `calculateVASC()` returns a matrix of cells by dimensions.
+#' @seealso [VASCIntegration()] for Seurat 5's `IntegrateLayers()`.
 #' @examples
 #' sim <- simulateCells(seed = 1)
 #' head(calculateVASC(sim$counts, seed = 1))
@@ -32,9 +44,9 @@
 #' @export
 runVASC <- function(object, ..., features = NULL, name = reduction.name,
                     reduction.name = NULL, # nolint: object_name_linter.
-                    reduction.key = "VASC_") { # nolint: object_name_linter.
-    name <- storedName(object, name)
-    checkString(reduction.key)
+                    reduction.key = NULL) { # nolint: object_name_linter.
+    name <- storedNames(object, name)[1]
+    if (!is.null(reduction.key)) checkString(reduction.key)
     if (!inherits(object, "Seurat")) {
         needPackage("SingleCellExperiment", "to store a map")
     }
@@ -53,52 +65,78 @@ runVASC <- function(object, ..., features = NULL, name = reduction.name,
 #' @rdname runVASC
 #' @export
 getVASC <- function(object, name = NULL) {
-    name <- storedName(object, name)
-    fit <- if (!inherits(object, "Seurat")) {
-        S4Vectors::metadata(object)[["vasc"]][[name]]
-    } else if (name %in% SeuratObject::Reductions(object)) {
-        SeuratObject::Misc(object[[name]])[["model"]]
+    names <- storedNames(object, name)
+    seurat <- inherits(object, "Seurat")
+    stored <- if (seurat) {
+        storedInSeurat(object, names)
+    } else {
+        storedInExperiment(object, names)
     }
-    if (!inherits(fit, "vasc")) {
+    if (!inherits(stored$fit, "vasc")) {
         fail(
-            "The object has no model named ", listSome(name),
-            ". Use object <- runVASC(object)."
+            "The object has no model named ", listSome(names[1]),
+            ". Use object <- runVASC(object).",
+            if (seurat) " merge() drops a model, so use getVASC() before it."
         )
     }
-    fit
+    followCells(stored$fit, stored$coordinates, colnames(object), ncol(object))
 }
 
 #' @rdname runVASC
 #' @export
 calculateVASC <- function(x, ...) vasc(x, ...)$embedding
 
-storedName <- function(object, name) {
+storedNames <- function(object, name) {
     checkThat(isContainer(object), "object", paste(
         "a SingleCellExperiment or a Seurat object; for other input, use",
         "vasc() or calculateVASC()"
     ))
-    if (is.null(name)) {
-        return(if (inherits(object, "Seurat")) "vasc" else "VASC")
+    if (!is.null(name)) {
+        checkString(name)
+        return(name)
     }
-    checkString(name)
-    name
+    if (inherits(object, "Seurat")) c("vasc", "integrated.vasc") else "VASC"
 }
 
-storeInExperiment <- function(object, fit, name) {
-    if (!methods::is(object, "SingleCellExperiment")) {
-        object <- methods::as(object, "SingleCellExperiment")
+latentOf <- function(fit) if (is.null(fit$latent)) fit$embedding else fit$latent
+
+# Brings the fit up to date with an object whose cells may have been renamed,
+# dropped or reordered. Where names do not tell which is which, coordinates do.
+followCells <- function(fit, coordinates, cells, n_cells) {
+    if (!is.null(coordinates)) {
+        cells <- rownames(coordinates)
+        n_cells <- nrow(coordinates)
     }
-    SingleCellExperiment::reducedDim(object, name) <- fit$embedding
-    S4Vectors::metadata(object)[["vasc"]][[name]] <- fit
-    object
+    known <- rownames(fit$embedding)
+    if (!is.null(cells) && !anyDuplicated(known) && all(cells %in% known)) {
+        at <- match(cells, known)
+    } else {
+        at <- locateByCoordinates(fit, coordinates)
+        fit <- renameCells(fit, at, cells)
+    }
+    if (n_cells == nrow(fit$embedding) && !identical(at, seq_len(n_cells))) {
+        fit$reordered <- TRUE
+    }
+    fit
 }
 
-storeInSeurat <- function(object, fit, name, key, assay) {
-    map <- fit$embedding
-    colnames(map) <- paste0(key, seq_len(ncol(map)))
-    if (is.null(assay)) assay <- SeuratObject::DefaultAssay(object)
-    object[[name]] <- SeuratObject::CreateDimReducObject(
-        map, assay = assay, key = key, misc = list(model = fit)
-    )
-    object
+locateByCoordinates <- function(fit, coordinates) {
+    if (is.null(coordinates)) return(NULL)
+    own <- fit$embedding
+    if (ncol(coordinates) != ncol(own)) own <- latentOf(fit)
+    point <- function(z) complex(real = z[, 1], imaginary = z[, ncol(z)])
+    # Identical cells share a place, so match() alone would see a new order.
+    if (identical(point(coordinates), point(own))) return(seq_len(nrow(own)))
+    match(point(coordinates), point(own), incomparables = repeats(point(own)))
+}
+
+renameCells <- function(fit, at, cells) {
+    found <- !is.na(at)
+    if (is.null(cells) || !any(found)) return(fit)
+    names <- rownames(fit$embedding)
+    if (is.null(names)) names <- character(nrow(fit$embedding))
+    names[at[found]] <- cells[found]
+    rownames(fit$embedding) <- names
+    if (!is.null(fit$latent)) rownames(fit$latent) <- names
+    fit
 }

@@ -10,18 +10,67 @@ looksLogged <- function(survey) {
     !survey$whole && survey$largest <= LARGEST_LOG && !shares
 }
 
-decideLogged <- function(logged, source, survey) {
+# The values decide where they can, and otherwise the layer's name.
+decideLogged <- function(logged, source, survey,
+                         shown = shownLogged(source, survey)) {
     if (!is.na(logged)) return(list(logged = logged, why = "`logged`"))
-    if (!is.na(source$logged)) {
-        return(list(logged = source$logged, why = "the assay or format"))
+    if (!is.na(shown)) return(list(logged = shown, why = "the values"))
+    if (isFALSE(source$logged)) {
+        fail(
+            "The values should not be logs, going by their layer or format, ",
+            "but look like them: they are fractions, and none is above ",
+            LARGEST_LOG, ". Say which with `logged = TRUE` or `logged = FALSE`."
+        )
     }
-    list(logged = looksLogged(survey), why = "the values")
+    why <- if (is.na(source$logged)) "their looks" else "their layer's name"
+    list(logged = TRUE, why = why)
+}
+
+# Values that look like the training data's are of the same kind as they.
+decideNewLogged <- function(scale, logged, source, survey) {
+    shown <- shownLogged(source, survey)
+    alike <- if (is.na(shown)) {
+        !isFALSE(scale$looks_logged) && !isTRUE(source$logged)
+    } else {
+        identical(shown, scale$looks_logged)
+    }
+    if (alike) shown <- scale$logged
+    decideLogged(logged, source, survey, shown)
+}
+
+# What the values prove about themselves: TRUE, FALSE or NA.
+shownLogged <- function(source, survey) {
+    if (!looksLogged(survey)) return(FALSE)
+    x <- sampleCells(source)
+    if (areScaledCounts(x)) return(FALSE)
+    undone <- undoLog(x)
+    # With so many genes seen, some count would be larger.
+    deep <- length(x@x) > 1000 * ncol(x)
+    even <- !is.null(commonTotal(lapply(undone, Matrix::colSums)))
+    if (deep || even || any(vapply(undone, areScaledCounts, NA))) TRUE else NA
+}
+
+# Whether each cell's values are whole multiples of its smallest.
+areScaledCounts <- function(x) {
+    x <- Matrix::drop0(x)
+    cell <- rep(seq_len(ncol(x)), diff(x@p))
+    multiple <- x@x / stats::ave(x@x, cell, FUN = min)
+    multiple <- multiple[multiple > 1.02 & multiple < 100]
+    length(multiple) >= 10 && mean(abs(multiple - round(multiple)) < 0.02) > 0.8
+}
+
+undoLog <- function(x) {
+    lapply(c(2, exp(1), 10), function(base) {
+        x@x <- expm1(x@x * log(base))
+        x
+    })
 }
 
 # The scale of the training data, which the model keeps.
 describeScale <- function(logged, source, survey, normalise) {
-    scale <- decideLogged(logged, source, survey)
-    scale$looks_logged <- looksLogged(survey)
+    shown <- shownLogged(source, survey)
+    scale <- decideLogged(logged, source, survey, shown)
+    scale$looks_logged <- shown
     scale$depth <- 0
     if (scale$logged) {
         scale$totals <- commonTotal(unloggedTotals(source))
@@ -35,10 +84,7 @@ describeScale <- function(logged, source, survey, normalise) {
 
 # For some cells, their totals once the log is undone in each usual base.
 unloggedTotals <- function(source) {
-    x <- sampleCells(source)
-    lapply(c(2, exp(1), 10), function(base) {
-        Matrix::colSums(expm1(x * log(base)))
-    })
+    lapply(undoLog(sampleCells(source)), Matrix::colSums)
 }
 
 # The total that cells were scaled to before the log, if they all share one.
@@ -49,11 +95,8 @@ commonTotal <- function(totals) {
 }
 
 checkSameScale <- function(scale, logged, source, survey) {
-    new <- decideLogged(logged, source, survey)
-    # Values that look like the training data's are of the same kind as they.
-    if (new$why == "the values" && new$logged == scale$looks_logged) {
-        new$logged <- scale$logged
-    }
+    if (source$dim[2] == 0) return(invisible())
+    new <- decideNewLogged(scale, logged, source, survey)
     if (new$logged != scale$logged) {
         kind <- function(s) if (s$logged) "logged" else "not logged"
         fail(
@@ -85,6 +128,14 @@ checkSameTotals <- function(middle, old) {
             "to ", paste(withCommas(signif(old, 2)), collapse = " to "),
             ". Normalise both alike, or fit the default recipe on counts."
         )
+    }
+}
+
+# Taking values for logs, or for what their name denies, is worth a line.
+reportScale <- function(scale, source, verbose) {
+    expected <- scale$logged == isTRUE(source$logged) || scale$why == "`logged`"
+    if (verbose || !expected) {
+        message(describeLogged(scale), " Set `logged` to overrule this.")
     }
 }
 

@@ -24,7 +24,7 @@ gatherCells <- function(source, chosen, logged, batch, max_cells, resources) {
 
 # Each value is held by R, and by the engine once by cell and once by gene.
 checkCellsFit <- function(source, n_cells, bytes = 12 + 8 + 8) {
-    if (bytes * n_cells * source$dim[1] < memoryLimit()) return(invisible())
+    if (fitsInMemory(bytes * n_cells * source$dim[1])) return(invisible())
     some <- sampleCells(source)
     checkMemory(
         bytes * n_cells * length(some@x) / ncol(some),

@@ -1,62 +1,106 @@
-# Every input becomes a source: a list of `dim`, the names of its `genes` and
-# `cells`, `on_disk`, `logged` (what the assay's name says, or NA), `assay`,
-# `code` for messages, and `read(cells)`. That returns a block, list(x = a
-# dgCMatrix, cells = its columns that are meant), so that a matrix already in
-# memory is never copied.
+# Every input becomes a source, a list of:
+# * `dim`, the names of its `genes` and `cells`, and whether it is `on_disk`;
+# * `read(cells)`, which returns a block, list(x = a dgCMatrix, cells = those of
+#   its columns that are meant), so that a matrix in memory is never copied;
+# * `logged`: what the layer's name or the format says, or NA;
+# * `origin`: the layer and the group that it came from (see containers.R);
+# * for some files, `annotation(name)`, which reads a column about the cells;
+# * `is_new`: whether it is new data for a model;
+# * for messages, the arguments that it is `chosen_by`, and templates of code.
 
-# `prefer` names the assays to try first; `...` goes to the file's reader or the
-# container's adapter.
-asSource <- function(x, transposed = FALSE, prefer = NULL, ...) {
+# `...` goes to the file's reader or to the container's layout.
+asSource <- function(x, transposed = FALSE, ..., n_threads = 1) {
+    source <- openSource(x, transposed, NULL, n_threads, ...)
+    if (any(source$dim == 0)) fail("The data have no genes or no cells.")
+    source
+}
+
+# New data, from the same layer as the model's. They may have no cells.
+modelSource <- function(model, x, transposed = FALSE, ..., n_threads = 1) {
+    origin <- modelOrigin(model)
+    like <- list(
+        layer = origin[1], group = origin[2], logged = modelScale(model)$logged
+    )
+    source <- openSource(x, transposed, like, n_threads, ...)
+    if (source$dim[1] == 0) fail("The data have no genes.")
+    source$is_new <- TRUE
+    source
+}
+
+openSource <- function(x, transposed, like, n_threads, ...) {
     checkFlag(transposed)
-    if (isContainer(x) && transposed) {
-        fail("`transposed` does not apply to a ", class(x)[1], ".")
-    }
     source <- if (rlang::is_string(x)) {
-        fileSource(withArguments(openFile, x, ...), transposed)
+        fileSource(x, transposed, like, ...)
     } else if (isContainer(x)) {
-        containerSource(x, prefer, ...)
+        if (transposed) {
+            fail("`transposed` does not apply to a ", class(x)[1], ".")
+        }
+        containerSource(x, like, ...)
     } else {
         withArguments(function(x) matrixSource(x, transposed), x, ...)
     }
     checkShape(source$dim[1], source$dim[2])
-    if (any(source$dim == 0)) fail("The data have no genes or no cells.")
-    c(source, list(code = codeFor(x, transposed, source$assay)))
+    source$transposed <- transposed
+    source
 }
 
-# Templates of R code to get this input's values, and to keep some of its cells.
-codeFor <- function(x, transposed, assay) {
-    object <- if (rlang::is_string(x)) "readExpression(%s)" else "%s"
-    values <- if (is.data.frame(x)) "data.matrix(%s)" else object
-    if (isContainer(x) && !inherits(x, "Seurat")) {
-        name <- if (is.null(assay)) "1" else listSome(gsub("%", "%%", assay))
-        values <- paste0("SummarizedExperiment::assay(%s, ", name, ")")
-    }
-    list(
-        values = if (transposed) paste0("Matrix::t(", values, ")") else values,
-        keep = paste0(object, if (transposed) "[%s, ]" else "[, %s]")
-    )
+# A line of R that keeps the cells of `x` whose sums over `rows` pass `test`.
+codeToKeep <- function(source, x, test, rows = NULL) {
+    object <- sprintf(source$object_code, x)
+    values <- sprintf(source$values_code, object)
+    if (source$transposed) values <- paste0("Matrix::t(", values, ")")
+    if (!is.null(rows)) values <- paste0(values, "[", rows, ", ]")
+    kept <- paste0("Matrix::colSums(", values, ") ", test)
+    index <- if (source$transposed) c(kept, "") else c("", kept)
+    paste0(x, " <- ", object, "[", toString(index), "]")
+}
+
+howToChoose <- function(source) {
+    if (is.null(source$chosen_by)) return("")
+    paste0(", with `", paste(source$chosen_by, collapse = "` or `"), "`")
 }
 
 # Calls `fun`, refusing arguments that it lacks.
 withArguments <- function(fun, x, ...) {
-    unknown <- setdiff(rlang::names2(list(...)), names(formals(fun))[-1])
-    if (length(unknown) > 0) {
-        fail(
-            "Unknown argument for this input: ", listSome(unknown),
-            ". Training settings go in `control = vascControl(...)`."
-        )
-    }
-    fun(x, ...)
+    known <- names(formals(fun))[-1]
+    unknown <- setdiff(rlang::names2(list(...)), known)
+    if (length(unknown) == 0) return(fun(x, ...))
+    advice <- Filter(function(names) any(unknown %in% names), OTHERS_ARGUMENTS)
+    fail(
+        "Unknown argument for this input: ", listSome(unknown), ". ",
+        if (length(advice) > 0) {
+            names(advice)[1]
+        } else {
+            "Training settings go in `control = vascControl(...)`."
+        },
+        if (length(known) > 0) {
+            paste0(" This input takes ", listSome(known, 9), ".")
+        }
+    )
 }
+
+# What to tell users who pass scater's or Seurat's arguments.
+OTHERS_ARGUMENTS <- list(
+    "VASC weighs all genes itself; to give it only some, pass `subset_row`." =
+        c("ntop", "nfeatures", "scale", "scale_features"),
+    "VASC starts from the counts, not from a reduction: leave it out." =
+        c("dimred", "n_dimred", "use_dimred", "pca", "dims", "reduction"),
+    "The seed is `seed`, and the map's dimensions are `ncomponents`." =
+        c("seed.use", "n.components", "n_components", "npcs"),
+    "The variables to remove go in `batch` and `covariates`." =
+        c("group.by.vars", "vars.to.regress", "batch_key", "block")
+)
 
 newSource <- function(dim, dimnames, read, on_disk = FALSE) {
     list(
         dim = dim, genes = dimnames[[1]], cells = dimnames[[2]], read = read,
-        on_disk = on_disk, logged = NA
+        on_disk = on_disk, logged = NA, is_new = FALSE, object_code = "%s",
+        values_code = "%s"
     )
 }
 
-fileSource <- function(file, transposed) {
+fileSource <- function(path, transposed, like, ...) {
+    file <- withArguments(openFile, path, ...)
     if (file$on_disk && transposed) {
         fail(
             "This file says which way round it is. To turn it even so, pass ",
@@ -69,18 +113,25 @@ fileSource <- function(file, transposed) {
         matrixSource(file$read(seq_len(file$dim[2])), transposed)
     }
     source$logged <- file$logged
+    source$annotation <- file$annotation
+    source$object_code <- "readExpression(%s)"
     source
 }
 
 matrixSource <- function(x, transposed = FALSE) {
-    if (is.data.frame(x)) x <- frameToMatrix(x)
+    if (inherits(x, c("data.frame", "DataFrame"))) {
+        source <- matrixSource(frameToMatrix(x), transposed)
+        source$values_code <- "data.matrix(%s)"
+        return(source)
+    }
     on_disk <- inherits(x, c("DelayedMatrix", "IterableMatrix"))
     if (inherits(x, "sparseMatrix")) {
         x <- asColumnSparse(x, transposed)
         return(newSource(dim(x), dimnames(x), viewingReader(x)))
     }
     numeric <- is.matrix(x) && (is.numeric(x) || is.logical(x))
-    checkThat(numeric || on_disk || inherits(x, "Matrix"), "x", paste(
+    other <- inherits(x, c("Matrix", "SparseArray")) && length(dim(x)) == 2
+    checkThat(numeric || on_disk || other, "x", paste(
         "a numeric matrix, a data frame, a DelayedMatrix, a",
         "SummarizedExperiment, a Seurat object or a path, not",
         if (is.matrix(x)) paste("a", typeof(x), "matrix") else class(x)[1]
@@ -132,7 +183,7 @@ asColumnSparse <- function(x, transposed) {
 }
 
 frameToMatrix <- function(x) {
-    x <- as.data.frame(x)
+    x <- as.data.frame(x, optional = TRUE)
     names <- if (.row_names_info(x) > 0) rownames(x)
     if (ncol(x) > 0 && (is.character(x[[1]]) || is.factor(x[[1]]))) {
         first <- as.character(x[[1]])

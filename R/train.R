@@ -5,12 +5,10 @@ LOSS_PARTS <- c("reconstruction", "kl", "l1", "neighbour", "distance", "anchor")
 # `job` holds what all runs share; `run` its seed and checkpoint file.
 trainRun <- function(run, job, n_threads) {
     settings <- c(job$settings, list(seed = run$seed))
-    identity <- fitIdentity(job, settings)
-    saved <- resumeFrom(run$checkpoint, identity)
+    store <- openCheckpoint(run$checkpoint, fitIdentity(job, settings))
+    saved <- store$saved
     snapshots <- as.list(saved$snapshots)
-    save <- function(state) {
-        writeCheckpoint(run$checkpoint, identity, state, snapshots)
-    }
+    save <- function(state) store$save(state, snapshots)
     epoch <- 0
     show <- progressBar(job$verbose, settings$max_epochs)
     hooks <- list(
@@ -31,9 +29,7 @@ trainRun <- function(run, job, n_threads) {
         as.list(saved$state), hooks, job$device == "cuda", n_threads
     ))
     if (result$stopped == "interrupted") {
-        rescue(list(
-            identity = identity, state = result$state, snapshots = snapshots
-        ), run, job)
+        rescue(store, result$state, snapshots, job$n_runs)
     }
     checkOutcome(result, settings)
     c(result, list(snapshots = snapshots, seed = run$seed))
@@ -65,23 +61,6 @@ wasInterrupted <- function() {
     tryCatch(
         !is.null(allowInterrupts(Sys.sleep(0))), interrupt = function(e) TRUE
     )
-}
-
-# Keeps the work done so far, and then passes the interrupt on.
-rescue <- function(saved, run, job) {
-    if (!is.null(run$checkpoint)) {
-        writeCheckpoint(
-            run$checkpoint, saved$identity, saved$state, saved$snapshots
-        )
-        message("Interrupted. To resume, repeat the call.")
-    } else if (job$n_runs == 1) {
-        INTERRUPTED$fit <- saved
-        message(
-            "Interrupted. To resume, repeat the call next, with seed = ",
-            sprintf("%.0f", run$seed), "."
-        )
-    }
-    rlang::interrupt()
 }
 
 checkOutcome <- function(result, settings) {

@@ -37,8 +37,10 @@ transferLabels <- function(fit, newdata, labels, k = 10, max_novelty = 3,
     checkCount(k, max = 1000)
     if (!identical(max_novelty, Inf)) checkNumber(max_novelty)
     resources <- newResources(n_threads, BPPARAM, block_size)
-    source <- asSource(newdata, transposed, preferredAssays(fit$model), ...)
-    batch <- asBatch(batch, newdata, source)
+    source <- modelSource(
+        fit$model, newdata, transposed, ..., n_threads = resources$n_threads
+    )
+    batch <- joinBatch(asBatch(batch, newdata, source))
     placed <- placeCells(fit$model, source, batch, logged, TRUE, resources)
 
     labels <- as.factor(labels)

@@ -11,10 +11,23 @@
 #' training. [vascControl()] lists each one's settings.
 #'
 #' @section Input:
-#' Counts, TPM and FPKM are all accepted. With `logged = NA`, the assay's name
-#' decides whether values are logs already; failing that, they are if some are
-#' fractional, none is above 30 and the cells' totals differ. Negative or
-#' missing values and cells with no expression are errors. No cell is dropped.
+#' **Which values.** Unless `...` says otherwise, counts are taken where there
+#' are any. If an object's default matrix is integrated, scaled, normalised or
+#' from SCTransform, they are sought in its other assays and altExps, with a
+#' message. Seurat 5's split layers are joined.
+#'
+#' **Scale.** Counts, TPM, FPKM and their logs are all accepted. With
+#' `logged = NA` the values decide, whatever their layer is called. Whole
+#' numbers, values above 30, equal totals and rescaled counts are not logs.
+#' Other values are, but are refused if their layer or format promises counts
+#' and nothing in them proves otherwise.
+#'
+#' **Errors.** Negative or missing values and cells with no expression are
+#' errors, since no cell is ever dropped. So are unfiltered droplets: over two
+#' thirds of the barcodes shallow, and all of one mixture.
+#'
+#' **Values for each cell**, here and in other functions, are matched to the
+#' cells by name where both have names, and otherwise by position.
 #'
 #' @section Limits:
 #' From 4 to 200 million cells, from 2 to 2 million genes, 256 dimensions, 1,000
@@ -26,10 +39,10 @@
 #'   [readExpression()] reads. Data on disk are read in blocks.
 #' @param ncomponents Whole number: the map's dimensions.
 #' @param recipe `"fast"` or `"paper"`.
-#' @param batch A vector with each cell's donor, plate or protocol, or the name
-#'   of a column of the object's cell annotation. Differences between batches
-#'   are removed from the map. Batches must share some cell types. Fast recipe
-#'   only.
+#' @param batch Each cell's donor, plate or protocol: a vector, a data frame or
+#'   list of several, or the names of columns of an object's, `.h5ad`'s or
+#'   loom's cell annotation. Differences between batches are removed from the
+#'   map. Batches must share some cell types. Fast recipe only.
 #' @param subset_row The genes to use, as names, positions or a logical vector.
 #'   Depth is still measured on all genes.
 #' @param transposed Flag: whether cells are in rows.
@@ -93,8 +106,8 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
     checkRecipeAllows(recipe, batch, device)
     resources <- newResources(n_threads, BPPARAM, control$block_size)
 
-    source <- asSource(x, transposed, ...)
-    batch <- asBatch(batch, x, source)
+    source <- asSource(x, transposed, ..., n_threads = resources$n_threads)
+    batch <- joinBatch(asBatch(batch, x, source))
     job <- list(
         recipe = recipe, device = device, control = control, n_runs = n_runs,
         settings = resolveSettings(recipe, control, ncomponents, source$dim[2]),

@@ -75,11 +75,13 @@ and a training cell gets its fitted place. Only a batch that the model has
 not seen is aligned with the help of its other cells.
 }
 \details{
-Genes are matched by name, or by position if either side has no names. Extra
-genes are ignored. Missing genes count as zero, with a warning; fewer than
-half of the model's genes is an error. The default recipe brings any depth to
-the model's. Values on another scale, such as logs for a model of counts, are
-refused.
+Genes are matched by name, or by position if either side has no names. Names
+that another tool has respelled are found too, where that is unambiguous:
+other punctuation, \code{make.unique()}'s numbers, an id's version, or a symbol
+joined to its id. Extra genes are ignored. From an object or a file, the
+assay, altExp or layer that the model was fitted on is taken. The default
+recipe brings any depth to the model's. Values on another scale, such as logs
+for a model of counts, are refused.
 }
 \examples{
 sim <- simulateCells(seed = 1)

@@ -12,7 +12,7 @@ runVASC(
   features = NULL,
   name = reduction.name,
   reduction.name = NULL,
-  reduction.key = "VASC_"
+  reduction.key = NULL
 )
 
 getVASC(object, name = NULL)
@@ -30,21 +30,33 @@ SummarizedExperiment is turned into a SingleCellExperiment.}
 
 \item{name, reduction.name}{String: the name to store under, by scater's or
 Seurat's word for it. By default \code{"VASC"} for a SingleCellExperiment and
-\code{"vasc"} for a Seurat object.}
+\code{"vasc"} for a Seurat object, where \code{getVASC()} also finds
+\code{"integrated.vasc"}.}
 
-\item{reduction.key}{String: the prefix of a Seurat reduction's columns.}
+\item{reduction.key}{String or \code{NULL}: the prefix of a Seurat reduction's
+columns. By default \code{"VASC_"}, or the name if that key is taken.}
 
 \item{x}{Anything that \code{\link[=vasc]{vasc()}} takes.}
 }
 \value{
-\code{runVASC()} returns the object, with a reducedDim or a reduction.
+\code{runVASC()} returns the object, with two reducedDims or reductions.
 \code{getVASC()} returns the fit, whose embedding is of the cells that it was
 made from. \code{calculateVASC()} returns a matrix of cells by dimensions.
 }
 \description{
-\code{runVASC()} stores the map in the object, and the model beside it, where it
-survives subsetting. \code{getVASC()} gets the model back out. \code{calculateVASC()}
-returns the map alone. Counts are used where the object has them.
+\code{runVASC()} stores the map, the latent space and the model in the object.
+\code{getVASC()} gets the model back out. \code{calculateVASC()} returns the map alone.
+Counts are used where the object has them: see the input section of \code{\link[=vasc]{vasc()}}.
+}
+\details{
+The map is for pictures. For neighbours and clusters use the latent space,
+which is stored as the reducedDim \code{"VASC_latent"} or the reduction
+\code{"vasc.latent"}. A Seurat 5 sketch assay gives a reduction of its own cells.
+
+The model survives subsetting and reordering, and takes on cells' new names.
+It still holds all the cells that it was made from, so labels or colours must
+cover them all. Once the object is reordered, they must be named by cell.
+Seurat's \code{merge()} drops the model: call \code{getVASC()} first.
 }
 \examples{
 sim <- simulateCells(seed = 1)
@@ -57,4 +69,7 @@ if (requireNamespace("SingleCellExperiment", quietly = TRUE)) {
     getVASC(sce)
 }
 }
+}
+\seealso{
+\code{\link[=VASCIntegration]{VASCIntegration()}} for Seurat 5's \code{IntegrateLayers()}.
 }

@@ -10,7 +10,8 @@ scoreEmbedding(fit, labels, n_starts = 50, seed = 1)
 \item{fit}{A fit from \code{\link[=vasc]{vasc()}}, or any method's coordinates as a numeric
 matrix or data frame with one row per cell.}
 
-\item{labels}{A vector or factor with one label per cell, none missing.}
+\item{labels}{A vector or factor with one label per cell, none missing. It
+is matched to the cells by name where both have names.}
 
 \item{n_starts}{A whole number of k-means++ starts, of which the tightest
 clustering is kept. More starts make the scores depend less on \code{seed}.}

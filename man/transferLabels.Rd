@@ -24,8 +24,8 @@ transferLabels(
 
 \item{newdata}{Cells in any form that \code{\link[=vasc]{vasc()}} takes.}
 
-\item{labels}{A vector or factor with a label for each cell of the fit.
-Cells labelled \code{NA} do not vote.}
+\item{labels}{A vector or factor with a label for each cell of the fit,
+matched by name where it has names. Cells labelled \code{NA} do not vote.}
 
 \item{k}{Whole number: how many cells vote. More gives smoother confidences,
 and outvotes small groups.}

@@ -99,7 +99,7 @@ test_that("a fit killed while it writes a checkpoint resumes to the same", {
     })
     expect_equal(process$get_exit_status(), -tools::SIGKILL)
     expect_length(dir(dirname(path)), 2)
-    expect_equal(nrow(readRDS(path)$state$history), 2)
+    expect_equal(nrow(readRDS(path)$state$history), 1)
     expect_identical(paperFit(settings = settings), paperFit())
     expect_equal(dir(dirname(path)), "fit")
 })

@@ -50,12 +50,6 @@ test_that("genes are matched by name", {
     colnames(moved) <- colnames(SIM$counts)
     for (fit in FITS) {
         expect_identical(predict(fit, moved), fit$embedding)
-        zeroed <- SIM$counts
-        zeroed[1:10, ] <- 0
-        expect_warning(
-            placed <- predict(fit, SIM$counts[-(1:10), ]), "lack 10 of"
-        )
-        expect_identical(placed, predict(fit, zeroed))
     }
     rownames(moved) <- toupper(rownames(moved))
     expect_error(predict(fit, moved), "\"gene1\".*\"GENE150\"")

@@ -1,0 +1,120 @@
+# Reads from and writes to Seurat's objects, of version 4 or 5.
+
+seuratLayout <- function(x, assay = NULL, slot = NULL, layer = slot) {
+    assays <- methods::slot(x, "assays")
+    list(
+        groups = names(assays), default = SeuratObject::DefaultAssay(x),
+        group = assay, layer = layer, arguments = c("assay", "layer"),
+        layers = function(group) assayLayers(assays[[group]]),
+        genes = function(group) rownames(assays[[group]]),
+        # A sketch holds only some.
+        hasAllCells = function(group) ncol(assays[[group]]) == ncol(x),
+        isCorrected = function(group) inherits(assays[[group]], "SCTAssay"),
+        values = function(group, layer) assayValues(assays[[group]], layer),
+        code = function(group, layer) {
+            paste0("%s[[", quoteInTemplate(group), "]]")
+        }
+    )
+}
+
+# Version 4 lacks the functions for layers, so R CMD check must not see them.
+seurat5 <- function() asNamespace("SeuratObject")
+
+# Seurat 5 splits a layer by sample into counts.a, counts.b and so on.
+assayLayers <- function(assay) {
+    if (!inherits(assay, "StdAssay")) {
+        filled <- function(name) all(dim(methods::slot(assay, name)) > 0)
+        return(Filter(filled, c("counts", "data", "scale.data")))
+    }
+    parts <- seurat5()$Layers(assay)
+    stems <- sub("\\.[^.]*$", "", parts)
+    unique(c(
+        sub("^(counts|data|scale\\.data)\\..*", "\\1", parts),
+        stems[duplicated(stems)], parts
+    ))
+}
+
+# A layer's values for every cell of the assay, in its order.
+assayValues <- function(assay, layer) {
+    if (!inherits(assay, "StdAssay")) return(methods::slot(assay, layer))
+    parts <- layerParts(assay, layer)
+    values <- lapply(parts, function(part) {
+        seurat5()$LayerData(assay, layer = part)
+    })
+    found <- unlist(lapply(values, colnames))
+    absent <- setdiff(colnames(assay), found)
+    if (length(absent) > 0) {
+        fail("Layer ", listSome(layer), " lacks cells ", listSome(absent), ".")
+    }
+    if (anyDuplicated(found)) {
+        fail(
+            "Layers ", listSome(parts), " hold some of the same cells. Name ",
+            "one, or the start of one set's names, with `layer`."
+        )
+    }
+    values <- joinColumns(values, rownames(assay))
+    if (identical(found, colnames(assay))) return(values)
+    values[, match(colnames(assay), found), drop = FALSE]
+}
+
+# A layer that holds every cell is whole, whatever other names begin like its.
+layerParts <- function(assay, layer) {
+    parts <- seurat5()$Layers(assay)
+    whole <- layer %in% parts &&
+        length(SeuratObject::Cells(assay, layer = layer)) == ncol(assay)
+    if (whole) return(layer)
+    parts[parts == layer | startsWith(parts, paste0(layer, "."))]
+}
+
+# As in JoinLayers(), a gene that was filtered out of one part is zero there.
+joinColumns <- function(parts, genes) {
+    if (length(parts) == 1) return(parts[[1]])
+    if (length(unique(lapply(parts, rownames))) > 1) {
+        parts <- lapply(parts, function(part) {
+            padded <- Matrix::sparseMatrix(
+                match(rownames(part), genes), seq_len(nrow(part)), x = 1,
+                dims = c(length(genes), nrow(part))
+            ) %*% part
+            `dimnames<-`(padded, list(genes, colnames(part)))
+        })
+    }
+    # In halves, so that no value is copied once for every part.
+    first <- seq_len(length(parts) / 2)
+    cbind(joinColumns(parts[first], genes), joinColumns(parts[-first], genes))
+}
+
+storeInSeurat <- function(object, fit, name, key, assay) {
+    name <- make.names(name)
+    if (is.null(assay)) assay <- SeuratObject::DefaultAssay(object)
+    if (is.null(key)) {
+        others <- methods::slot(object, "reductions")
+        taken <- vapply(others[names(others) != name], SeuratObject::Key, "")
+        key <- if ("VASC_" %in% taken) name else "VASC"
+    }
+    object[[name]] <- asReduction(fit$embedding, key, assay, list(model = fit))
+    object[[paste0(name, ".latent")]] <- asReduction(
+        latentOf(fit), paste0(key, "latent"), assay
+    )
+    object
+}
+
+asReduction <- function(coordinates, key, assay, misc = list()) {
+    key <- paste0(gsub("[^[:alnum:]]", "", key), "_")
+    colnames(coordinates) <- paste0(key, seq_len(ncol(coordinates)))
+    SeuratObject::CreateDimReducObject(
+        coordinates, assay = assay, key = key, misc = misc,
+        stdev = unname(apply(coordinates, 2, stats::sd))
+    )
+}
+
+# The fit, and the coordinates beside it, under the first name that has one.
+storedInSeurat <- function(object, names) {
+    reductions <- methods::slot(object, "reductions")
+    for (name in intersect(c(names, make.names(names)), names(reductions))) {
+        fit <- SeuratObject::Misc(reductions[[name]])[["model"]]
+        if (!is.null(fit)) {
+            coordinates <- SeuratObject::Embeddings(reductions[[name]])
+            return(list(fit = fit, coordinates = coordinates))
+        }
+    }
+}
