@@ -53,16 +53,8 @@ cpp_fit_shift <- function(engine, scores, blocks, reading, n_threads) {
     .Call(`_vasc_cpp_fit_shift`, engine, scores, blocks, reading, n_threads)
 }
 
-cpp_tally <- function(blocks, n_rows, first, end, ranks, n_threads) {
-    .Call(`_vasc_cpp_tally`, blocks, n_rows, first, end, ranks, n_threads)
-}
-
-cpp_merge_tallies <- function(packed, first, end, n_threads) {
-    .Call(`_vasc_cpp_merge_tallies`, packed, first, end, n_threads)
-}
-
-cpp_correlate <- function(tally, first, end, n_cells, n_threads) {
-    .Call(`_vasc_cpp_correlate`, tally, first, end, n_cells, n_threads)
+cpp_correlate <- function(blocks, n_genes, divisors, ranks, n_threads) {
+    .Call(`_vasc_cpp_correlate`, blocks, n_genes, divisors, ranks, n_threads)
 }
 
 cpp_train <- function(blocks, reading, batch, settings, state, hooks, on_cuda, n_threads) {

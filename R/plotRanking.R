@@ -1,10 +1,10 @@
 #' Plot the top-ranked genes
 #'
-#' Draws, for each dimension of the map, the genes with the largest absolute
-#' Spearman correlation.
+#' Draws, for each dimension of the map or column of `along`, the genes with the
+#' largest absolute Spearman correlation.
 #'
 #' @param ranking A data frame from [rankGenes()], or some of its rows.
-#' @param n A whole number: how many genes to show for each dimension.
+#' @param n A whole number: how many genes to show in each panel.
 #' @return A ggplot.
 #' @examples
 #' sim <- simulateCells()
@@ -28,7 +28,7 @@ plotRanking <- function(ranking, n = 20) {
             ggplot2::aes(fill = .data$rho > 0), width = 0.7, orientation = "y"
         ) +
         ggplot2::geom_vline(xintercept = 0, linewidth = 0.3) +
-        ggplot2::facet_wrap("dimension", scales = "free_y") +
+        rankingFacets(columns) +
         ggplot2::scale_y_discrete(labels = stats::setNames(top$gene, top$bar)) +
         ggplot2::scale_fill_manual(
             values = c("FALSE" = PALETTE[1], "TRUE" = PALETTE[4]),
@@ -38,6 +38,12 @@ plotRanking <- function(ranking, n = 20) {
         ggplot2::labs(x = "Spearman correlation", y = NULL) +
         paperTheme() +
         ggplot2::theme(axis.text.y = ggplot2::element_text(face = "italic"))
+}
+
+# A lone vector has no name worth a title.
+rankingFacets <- function(columns) {
+    if (identical(columns, "rho_along")) return(NULL)
+    ggplot2::facet_wrap("dimension", scales = "free_y")
 }
 
 topGenes <- function(column, ranking, n) {

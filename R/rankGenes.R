@@ -1,111 +1,184 @@
-#' Rank genes by their correlation with the map
+#' Rank genes by their correlation with the map, or along a trajectory
 #'
 #' Computes the Spearman correlation of every gene with every dimension of the
-#' map, with ties at their mean rank, as `cor(method = "spearman")` does. Values
-#' are ranked as they are given, so pass normalised ones to leave depth out.
-#' Sparse data stay sparse. Counts on disk are read once; other values may take
-#' several passes, to stay within about a gigabyte.
+#' map, or with any numbers for each cell, such as pseudo-time. Ties get their
+#' mean rank, as in `cor(method = "spearman")`. Where cells lie on an arch or a
+#' tree, the map's axes miss the genes that change along it: use `along`.
+#'
+#' Values are ranked as the model saw them. So counts are first divided by their
+#' cell's total in `x`, and sequencing depth does not pass for biology. Logs are
+#' ranked as they are, and so is any `x` for a model that took its values as
+#' they were.
+#'
+#' Sparse data stay sparse. Data on disk are read twice, in about a gigabyte of
+#' memory, and take 12 bytes in [tempdir()] for each value that is not zero.
 #'
 #' @param fit A fit from [vasc()].
 #' @param x The fit's cells, or some of them by name, in any form that [vasc()]
-#'   takes. The genes need not be those of the fit.
+#'   takes. The genes need not be those of the fit. To measure depth there must
+#'   be at least half as many.
+#' @param along `NULL` for the map's dimensions. Or a numeric or logical vector
+#'   or an ordered factor with a value for each cell; or a matrix or data frame
+#'   with a column of these for each ranking, such as `fit$latent` or each
+#'   lineage's pseudo-time. `NA` leaves a cell out of that ranking. Named values
+#'   are matched by name, and may be for only some cells, such as one branch.
+#' @param normalise Flag: `FALSE` ranks the values of `x` as they are given.
 #' @inheritParams predict.vasc
 #'
 #' @return A data frame with a row for each gene, in the order of `x`: `gene`
 #'   (its name or position), the correlations `rho_VASC1`, ..., their ranks by
-#'   absolute value `rank_VASC1`, ..., and `best_rank`, the lowest of these. A
-#'   constant gene has the correlation `NA` and ranks last.
+#'   absolute value `rank_VASC1`, ..., and `best_rank`, the lowest of these.
+#'   With `along`, the columns take its columns' names, or are `rho_along` and
+#'   `rank_along` for a vector. A constant gene has the correlation `NA` and
+#'   ranks last.
 #' @seealso [plotRanking()]
 #' @examples
 #' sim <- simulateCells(seed = 1)
-#' ranking <- rankGenes(vasc(sim$counts, seed = 1), sim$counts)
+#' fit <- vasc(sim$counts, seed = 1)
+#' ranking <- rankGenes(fit, sim$counts)
 #' head(ranking[order(ranking$best_rank), ])
+#'
+#' # From the first type toward the second, leaving the third out.
+#' path <- ordered(sim$cells$label, c("type1", "type2"))
+#' plotRanking(rankGenes(fit, sim$counts, along = path))
 #' @export
 rankGenes <- function(fit, x, transposed = FALSE, n_threads = NULL,
-                      BPPARAM = NULL, block_size = NULL, ...) {
+                      BPPARAM = NULL, block_size = NULL, along = NULL,
+                      normalise = TRUE, logged = NA, ...) {
     checkFit(fit)
+    checkFlag(normalise)
+    checkFlag(logged, na = TRUE)
     resources <- newResources(n_threads, BPPARAM, block_size)
-    source <- asSource(x, transposed, ...)
-    map <- coordinatesOf(fit$embedding, source)
-    ranks <- do.call(rbind, lapply(seq_len(ncol(map)), function(axis) {
-        rank(map[, axis]) - (nrow(map) + 1) / 2
-    }))
-    rho <- t(correlateGenes(source, ranks, resources) / sqrt(rowSums(ranks^2)))
-    rho[!is.finite(rho)] <- NA
-    places <- lapply(seq_len(ncol(rho)), function(axis) {
+    source <- asSource(x, transposed, preferredAssays(fit$model), ...)
+    rows <- rowsOfFit(fit, source)
+    along <- if (is.null(along)) {
+        fit$embedding[rows, , drop = FALSE]
+    } else {
+        asAxes(alongForCells(along, fit, rows))
+    }
+    survey <- surveyGenes(source, resources)
+    divisors <- rep(1, source$dim[2])
+    if (normalise && needsDepth(fit$model, source, survey, logged)) {
+        checkDepthIsKnown(fit$model, source)
+        divisors <- replace(survey$total, survey$total == 0, 1)
+    }
+    rho <- correlateGenes(source, survey, divisors, along, resources)
+    rankingTable(rho, source$genes, colnames(along))
+}
+
+# For each of the source's cells, its position among the fit's.
+rowsOfFit <- function(fit, source) {
+    cells <- rownames(fit$embedding)
+    n_cells <- nrow(fit$embedding)
+    by_name <- !is.null(cells) && !is.null(source$cells)
+    fits <- if (by_name) {
+        all(make.names(source$cells) %in% make.names(cells))
+    } else {
+        source$dim[2] == n_cells
+    }
+    if (!fits) {
+        fail(
+            "`x` must hold the fit's ", withCommas(n_cells),
+            " cells, or some of them by name. It has ",
+            withCommas(source$dim[2]), if (by_name) {
+                paste(", such as", listSome(setdiff(source$cells, cells), 2))
+            }, ".", if (source$dim[1] == n_cells) TURN_HINT
+        )
+    }
+    if (!by_name) checkCellOrder(fit, "x")
+    rows <- stats::setNames(seq_len(n_cells), cells)
+    unname(matchCells(rows, source$cells, source$dim[2], "x"))
+}
+
+# `along` with a value or row for each of the fit's cells at `rows`.
+alongForCells <- function(along, fit, rows) {
+    cells <- rownames(fit$embedding)
+    named <- if (!is.null(cells)) namesOfValues(along, cells)
+    if (!is.null(named) && !identical(named, cells)) {
+        # Names may be of only some cells, but not of strangers too.
+        known <- cells[rows] %in% named | !all(named %in% cells)
+        if (!any(known)) fail("`along` names none of the cells of `x`.")
+        along <- matchCells(along, cells[rows][known], sum(known), "along")
+        return(takeCells(along, replace(cumsum(known), !known, NA)))
+    }
+    if (is.null(named) && NROW(along) == length(rows)) {
+        if (length(rows) < nrow(fit$embedding)) {
+            return(matchCells(along, NULL, length(rows), "along"))
+        }
+        checkThat(!is.unsorted(rows), "along", paste(
+            "named by cell, since `x` and the fit have their cells in",
+            "different orders"
+        ))
+    }
+    takeCells(matchFitCells(along, fit, "along"), rows)
+}
+
+takeCells <- function(values, at) {
+    if (length(dim(values)) == 2) values[at, , drop = FALSE] else values[at]
+}
+
+# A matrix of numbers with a named column for each ranking.
+asAxes <- function(along) {
+    columns <- if (is.data.frame(along)) {
+        as.list(along)
+    } else if (is.matrix(along)) {
+        apply(along, 2, unname, simplify = FALSE)
+    } else {
+        list(along)
+    }
+    checkThat(length(columns) > 0, "along", "one or more columns")
+    axes <- do.call(cbind, lapply(columns, asAxis))
+    numbered <- paste0("along", if (ncol(axes) > 1) seq_len(ncol(axes)))
+    given <- rlang::names2(columns)
+    colnames(axes) <- make.unique(ifelse(nzchar(given), given, numbered))
+    axes
+}
+
+asAxis <- function(values) {
+    checkThat(
+        (is.numeric(values) || is.logical(values) || is.ordered(values)) &&
+            NCOL(values) == 1,
+        "along", "numbers, TRUE and FALSE, or an ordered factor"
+    )
+    values <- as.numeric(values)
+    checkThat(
+        !any(is.infinite(values)), "along",
+        "finite; set it to NA for the cells that a trajectory does not reach"
+    )
+    known <- values[!is.na(values)]
+    checkThat(
+        any(known != known[1]), "along",
+        "different in some of the cells, in each of its columns"
+    )
+    values
+}
+
+# Whether the source's values still hold the depth that the model was spared.
+needsDepth <- function(model, source, survey, logged) {
+    (model$scale$logged || model$scale$depth > 0) &&
+        !decideLogged(logged, source, survey)$logged
+}
+
+checkDepthIsKnown <- function(model, source) {
+    n_genes <- sum(model$role >= 0)
+    if (source$dim[1] < n_genes / 2) {
+        fail(
+            "`x` has ", withCommas(source$dim[1]), " genes and the model ",
+            withCommas(n_genes), ": too few to measure each cell's depth. ",
+            "Pass all genes and take rows of the result, or pass normalised ",
+            "values with `normalise = FALSE`."
+        )
+    }
+}
+
+rankingTable <- function(rho, genes, axes) {
+    places <- lapply(seq_along(axes), function(axis) {
         rank(-abs(rho[, axis]), na.last = TRUE, ties.method = "first")
     })
-    colnames(rho) <- paste0("rho_", colnames(map))
+    colnames(rho) <- paste0("rho_", axes)
     data.frame(
-        gene = nameOr(source$genes, seq_len(nrow(rho))),
-        rho, stats::setNames(places, paste0("rank_", colnames(map))),
-        best_rank = do.call(pmin, places), row.names = NULL
-    )
-}
-
-# The places of the source's cells on a map.
-coordinatesOf <- function(map, source) {
-    known <- rownames(map)
-    by_name <- !is.null(known) && !is.null(source$cells)
-    if (!by_name || identical(known, unname(source$cells))) {
-        if (source$dim[2] == nrow(map)) return(map)
-    } else if (all(source$cells %in% known) && !anyDuplicated(known)) {
-        return(map[match(source$cells, known), , drop = FALSE])
-    }
-    fail(
-        "`x` must hold the fit's ", withCommas(nrow(map)),
-        " cells, or some of them by unique names. It has ",
-        withCommas(source$dim[2]),
-        if (by_name) paste0(", such as ", listSome(source$cells, 2)), ".",
-        if (source$dim[1] == nrow(map)) TURN_HINT
-    )
-}
-
-# Each pass tallies as many of the remaining genes as `budget` numbers allow.
-correlateGenes <- function(source, ranks, resources, budget = 4e7) {
-    if (!source$on_disk) resources$BPPARAM <- NULL
-    found <- list()
-    first <- 0
-    while (first < source$dim[1]) {
-        pass <- tallyGenes(source, ranks, first, resources, budget)
-        found <- c(found, list(cpp_correlate(
-            pass$tally, first, pass$end, source$dim[2], resources$n_threads
-        )))
-        first <- pass$end
-    }
-    do.call(cbind, found)
-}
-
-tallyGenes <- function(source, ranks, first, resources, budget) {
-    end <- source$dim[1]
-    merge <- function(tallies) {
-        cpp_merge_tallies(tallies, first, end, resources$n_threads)
-    }
-    ranges <- blockRanges(source, resources$block_size)
-    blocks <- lapply(ranges, function(cells) {
-        list(cells = cells, ranks = ranks[, cells, drop = FALSE])
-    })
-    param <- resources$BPPARAM
-    at_once <- if (is.null(param)) 1 else 8 * BiocParallel::bpnworkers(param)
-    tallies <- list()
-    for (round in split(blocks, ceiling(seq_along(blocks) / at_once))) {
-        tallies <- c(tallies, runEach(
-            round, tallyBlock, resources, source = source, genes = c(first, end)
-        ))
-        if (sum(lengths(tallies)) <= budget) next
-        tally <- merge(tallies)
-        kept <- floor(budget / 2 / nrow(tally))
-        if (ncol(tally) > kept) end <- max(first + 1, tally[1, kept + 1])
-        tallies <- list(tally[, tally[1, ] < end, drop = FALSE])
-    }
-    list(tally = merge(tallies), end = end)
-}
-
-tallyBlock <- function(block, source, genes, n_threads) {
-    n_rows <- source$dim[1]
-    reading <- newReading(seq_len(n_rows) - 1L)
-    part <- readChecked(block$cells, source, reading, n_threads)
-    cpp_tally(
-        list(part$block), n_rows, genes[1], genes[2], block$ranks, n_threads
+        gene = nameOr(genes, seq_len(nrow(rho))),
+        rho, stats::setNames(places, paste0("rank_", axes)),
+        best_rank = do.call(pmin, places), row.names = NULL, check.names = FALSE
     )
 }

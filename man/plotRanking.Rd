@@ -9,14 +9,14 @@ plotRanking(ranking, n = 20)
 \arguments{
 \item{ranking}{A data frame from \code{\link[=rankGenes]{rankGenes()}}, or some of its rows.}
 
-\item{n}{A whole number: how many genes to show for each dimension.}
+\item{n}{A whole number: how many genes to show in each panel.}
 }
 \value{
 A ggplot.
 }
 \description{
-Draws, for each dimension of the map, the genes with the largest absolute
-Spearman correlation.
+Draws, for each dimension of the map or column of \code{along}, the genes with the
+largest absolute Spearman correlation.
 }
 \examples{
 sim <- simulateCells()

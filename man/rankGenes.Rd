@@ -2,7 +2,7 @@
 % Please edit documentation in R/rankGenes.R
 \name{rankGenes}
 \alias{rankGenes}
-\title{Rank genes by their correlation with the map}
+\title{Rank genes by their correlation with the map, or along a trajectory}
 \usage{
 rankGenes(
   fit,
@@ -11,6 +11,9 @@ rankGenes(
   n_threads = NULL,
   BPPARAM = NULL,
   block_size = NULL,
+  along = NULL,
+  normalise = TRUE,
+  logged = NA,
   ...
 )
 }
@@ -18,7 +21,8 @@ rankGenes(
 \item{fit}{A fit from \code{\link[=vasc]{vasc()}}.}
 
 \item{x}{The fit's cells, or some of them by name, in any form that \code{\link[=vasc]{vasc()}}
-takes. The genes need not be those of the fit.}
+takes. The genes need not be those of the fit. To measure depth there must
+be at least half as many.}
 
 \item{transposed}{Flag: whether cells are in rows.}
 
@@ -30,6 +34,17 @@ repeated runs, and the blocks of data on disk.}
 
 \item{block_size}{Whole number: cells read at a time, or \code{NULL}.}
 
+\item{along}{\code{NULL} for the map's dimensions. Or a numeric or logical vector
+or an ordered factor with a value for each cell; or a matrix or data frame
+with a column of these for each ranking, such as \code{fit$latent} or each
+lineage's pseudo-time. \code{NA} leaves a cell out of that ranking. Named values
+are matched by name, and may be for only some cells, such as one branch.}
+
+\item{normalise}{Flag: \code{FALSE} ranks the values of \code{x} as they are given.}
+
+\item{logged}{\code{TRUE} if the values are on a log scale, \code{FALSE} if they are
+not, \code{NA} to decide.}
+
 \item{...}{Which values to take. For a Bioconductor object, \code{assay.type} (or
 \code{exprs_values}) and \code{altexp}; for a Seurat object, \code{assay} and \code{layer} (or
 \code{slot}); for a path, the arguments of \code{\link[=readExpression]{readExpression()}}. Counts are taken
@@ -38,20 +53,35 @@ where there are any.}
 \value{
 A data frame with a row for each gene, in the order of \code{x}: \code{gene}
 (its name or position), the correlations \code{rho_VASC1}, ..., their ranks by
-absolute value \code{rank_VASC1}, ..., and \code{best_rank}, the lowest of these. A
-constant gene has the correlation \code{NA} and ranks last.
+absolute value \code{rank_VASC1}, ..., and \code{best_rank}, the lowest of these.
+With \code{along}, the columns take its columns' names, or are \code{rho_along} and
+\code{rank_along} for a vector. A constant gene has the correlation \code{NA} and
+ranks last.
 }
 \description{
 Computes the Spearman correlation of every gene with every dimension of the
-map, with ties at their mean rank, as \code{cor(method = "spearman")} does. Values
-are ranked as they are given, so pass normalised ones to leave depth out.
-Sparse data stay sparse. Counts on disk are read once; other values may take
-several passes, to stay within about a gigabyte.
+map, or with any numbers for each cell, such as pseudo-time. Ties get their
+mean rank, as in \code{cor(method = "spearman")}. Where cells lie on an arch or a
+tree, the map's axes miss the genes that change along it: use \code{along}.
+}
+\details{
+Values are ranked as the model saw them. So counts are first divided by their
+cell's total in \code{x}, and sequencing depth does not pass for biology. Logs are
+ranked as they are, and so is any \code{x} for a model that took its values as
+they were.
+
+Sparse data stay sparse. Data on disk are read twice, in about a gigabyte of
+memory, and take 12 bytes in \code{\link[=tempdir]{tempdir()}} for each value that is not zero.
 }
 \examples{
 sim <- simulateCells(seed = 1)
-ranking <- rankGenes(vasc(sim$counts, seed = 1), sim$counts)
+fit <- vasc(sim$counts, seed = 1)
+ranking <- rankGenes(fit, sim$counts)
 head(ranking[order(ranking$best_rank), ])
+
+# From the first type toward the second, leaving the third out.
+path <- ordered(sim$cells$label, c("type1", "type2"))
+plotRanking(rankGenes(fit, sim$counts, along = path))
 }
 \seealso{
 \code{\link[=plotRanking]{plotRanking()}}

@@ -176,45 +176,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_tally
-arma::mat cpp_tally(const Rcpp::List& blocks, int n_rows, size_t first, size_t end, const arma::mat& ranks, int n_threads);
-RcppExport SEXP _vasc_cpp_tally(SEXP blocksSEXP, SEXP n_rowsSEXP, SEXP firstSEXP, SEXP endSEXP, SEXP ranksSEXP, SEXP n_threadsSEXP) {
+// cpp_correlate
+arma::mat cpp_correlate(const Rcpp::List& blocks, int n_genes, const arma::vec& divisors, const arma::mat& ranks, int n_threads);
+RcppExport SEXP _vasc_cpp_correlate(SEXP blocksSEXP, SEXP n_genesSEXP, SEXP divisorsSEXP, SEXP ranksSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
-    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
-    Rcpp::traits::input_parameter< size_t >::type first(firstSEXP);
-    Rcpp::traits::input_parameter< size_t >::type end(endSEXP);
+    Rcpp::traits::input_parameter< int >::type n_genes(n_genesSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type divisors(divisorsSEXP);
     Rcpp::traits::input_parameter< const arma::mat& >::type ranks(ranksSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tally(blocks, n_rows, first, end, ranks, n_threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_merge_tallies
-arma::mat cpp_merge_tallies(const Rcpp::List& packed, size_t first, size_t end, int n_threads);
-RcppExport SEXP _vasc_cpp_merge_tallies(SEXP packedSEXP, SEXP firstSEXP, SEXP endSEXP, SEXP n_threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type packed(packedSEXP);
-    Rcpp::traits::input_parameter< size_t >::type first(firstSEXP);
-    Rcpp::traits::input_parameter< size_t >::type end(endSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_merge_tallies(packed, first, end, n_threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_correlate
-arma::mat cpp_correlate(const arma::mat& tally, size_t first, size_t end, int n_cells, int n_threads);
-RcppExport SEXP _vasc_cpp_correlate(SEXP tallySEXP, SEXP firstSEXP, SEXP endSEXP, SEXP n_cellsSEXP, SEXP n_threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const arma::mat& >::type tally(tallySEXP);
-    Rcpp::traits::input_parameter< size_t >::type first(firstSEXP);
-    Rcpp::traits::input_parameter< size_t >::type end(endSEXP);
-    Rcpp::traits::input_parameter< int >::type n_cells(n_cellsSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_correlate(tally, first, end, n_cells, n_threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_correlate(blocks, n_genes, divisors, ranks, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -259,8 +231,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_decode", (DL_FUNC) &_vasc_cpp_decode, 6},
     {"_vasc_cpp_measure", (DL_FUNC) &_vasc_cpp_measure, 6},
     {"_vasc_cpp_fit_shift", (DL_FUNC) &_vasc_cpp_fit_shift, 5},
-    {"_vasc_cpp_tally", (DL_FUNC) &_vasc_cpp_tally, 6},
-    {"_vasc_cpp_merge_tallies", (DL_FUNC) &_vasc_cpp_merge_tallies, 4},
     {"_vasc_cpp_correlate", (DL_FUNC) &_vasc_cpp_correlate, 5},
     {"_vasc_cpp_train", (DL_FUNC) &_vasc_cpp_train, 8},
     {"_vasc_cpp_cuda_problem", (DL_FUNC) &_vasc_cpp_cuda_problem, 0},

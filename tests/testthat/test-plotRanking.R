@@ -23,3 +23,10 @@ test_that("the result of rankGenes() is drawn, and a fit is refused", {
     )
     expect_error(plotRanking(plot_fit), "rankGenes")
 })
+
+test_that("rankings along any numbers are drawn, under their columns' names", {
+    rank <- function(along) rankGenes(plot_fit, plot_sim$counts, along = along)
+    expect_equal(nrow(ggplot2::layer_data(plotRanking(rank(1:90), 5))), 5)
+    paths <- cbind(`CD4+ {T}` = 1:90, rho_2 = c(NA, sin(1:89)))
+    expect_true(all(colnames(paths) %in% textOf(plotRanking(rank(paths)))))
+})

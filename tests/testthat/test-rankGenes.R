@@ -1,9 +1,18 @@
-expect_spearman <- function(ranking, x, map) {
-    expected <- suppressWarnings(cor(t(as.matrix(x)), map, method = "spearman"))
-    found <- as.matrix(ranking[paste0("rho_", colnames(map))])
+sharesOf <- function(x) sweep(as.matrix(x), 2, Matrix::colSums(x), `/`)
+
+expect_spearman <- function(ranking, x, along) {
+    expected <- suppressWarnings(cor(
+        t(as.matrix(x)), along, "pairwise.complete.obs", "spearman"
+    ))
+    found <- as.matrix(ranking[startsWith(names(ranking), "rho_")])
     expect_equal(unname(is.na(found)), unname(is.na(expected)))
     expect_lt(max(abs(found - expected), na.rm = TRUE), 1e-10)
 }
+
+delayedAssign("fit", quickFit())
+counts <- SIM$counts
+shares <- sharesOf(counts)
+time <- setNames(round(sin(1:120), 1), colnames(counts))
 
 test_that("correlations equal cor(), with ties on both sides", {
     withr::local_seed(1)
@@ -12,17 +21,17 @@ test_that("correlations equal cor(), with ties on both sides", {
         x <- x[, c(1, 1, 2, seq_len(ncol(x)))]
         fit <- quickFit(x, ncomponents = 1 + i %% 3)
         if (i %% 2 == 0) x@x <- x@x * runif(length(x@x))
-        ranking <- rankGenes(fit, x, n_threads = 2)
-        expect_spearman(ranking, x, fit$embedding)
-        expect_identical(
-            rankGenes(fit, x, n_threads = 1, block_size = 5), ranking
-        )
+        rank <- function(...) rankGenes(fit, x, logged = FALSE, ...)
+        ranking <- rank(n_threads = 2)
+        expect_spearman(ranking, sharesOf(x), fit$embedding)
+        expect_spearman(rank(normalise = FALSE), x, fit$embedding)
+        expect_identical(rank(n_threads = 1, block_size = 5), ranking)
     }
 })
 
 test_that("genes are ranked by absolute value, constant ones last", {
-    fit <- quickFit()
-    ranking <- rankGenes(fit, rbind(none = 0, flat = 3, as.matrix(SIM$counts)))
+    x <- rbind(none = 0, flat = 3, as.matrix(counts))
+    ranking <- rankGenes(fit, x, normalise = FALSE)
     expect_named(ranking, c(
         "gene", "rho_VASC1", "rho_VASC2", "rank_VASC1", "rank_VASC2",
         "best_rank"
@@ -36,22 +45,110 @@ test_that("genes are ranked by absolute value, constant ones last", {
     )
 })
 
-test_that("cells are matched by name", {
-    fit <- quickFit()
-    some <- SIM$counts[, 90:11]
-    expect_spearman(rankGenes(fit, some), some, fit$embedding[90:11, ])
-    expect_error(rankGenes(fit, unnamed(some)), "fit's 120 cells")
-    colnames(some)[1] <- "stranger"
-    expect_error(rankGenes(fit, some), "stranger")
+test_that("depth is left out, whichever form the values have", {
+    ranking <- rankGenes(fit, counts)
+    deeper <- sweep(as.matrix(counts), 2, 2^(1:120 %% 4), `*`)
+    expect_equal(rankGenes(fit, deeper), ranking)
+    logs <- log1p(shares * 1e4)
+    expect_equal(rankGenes(fit, logs), ranking)
+    of_logs <- suppressMessages(quickFit(logs))
+    expect_spearman(rankGenes(of_logs, counts), shares, of_logs$embedding)
 })
 
-test_that("a small budget takes more passes to the same result", {
-    x <- asSource(logNormalise(SIM$counts))
-    ranks <- rbind(1:120 - 60.5)
-    resources <- newResources(2, NULL, 25)
-    expect_lt(tallyGenes(x, ranks, 0, resources, 5000)$end, 50)
-    expect_identical(
-        correlateGenes(x, ranks, resources, 5000),
-        correlateGenes(x, ranks, resources)
+test_that("a few genes are not taken for a cell's depth", {
+    expect_error(rankGenes(fit, counts[1:5, ]), "too few.*normalise = FALSE")
+    expect_spearman(
+        rankGenes(fit, shares[1:5, ], normalise = FALSE), shares[1:5, ],
+        fit$embedding
     )
+})
+
+test_that("cells are matched by name", {
+    some <- counts[, 90:11]
+    expect_spearman(
+        rankGenes(fit, some), shares[, 90:11], fit$embedding[90:11, ]
+    )
+    expect_error(rankGenes(fit, unnamed(some)), "fit's 120 cells")
+    colnames(some)[7] <- "stranger"
+    expect_error(rankGenes(fit, some), "stranger")
+    moved <- replace(fit, "reordered", TRUE)
+    expect_error(rankGenes(moved, unnamed(counts)), "reordered")
+    expect_error(rankGenes(moved, counts, along = unname(time)), "reordered")
+})
+
+test_that("genes are ranked along any numbers, each column on its own cells", {
+    ranking <- rankGenes(fit, counts, along = time)
+    expect_named(ranking, c("gene", "rho_along", "rank_along", "best_rank"))
+    expect_spearman(ranking, shares, time)
+    for (same in list(unname(time), rev(time), ordered(time), matrix(time))) {
+        expect_equal(rankGenes(fit, counts, along = same), ranking)
+    }
+    lineages <- cbind(
+        `CD4+ T` = replace(time, 1:50, NA), replace(1:120, 40:100, NaN),
+        late = time > 0
+    )
+    ranking <- rankGenes(fit, counts, along = lineages)
+    expect_equal(names(ranking)[2:4], c("rho_CD4+ T", "rho_along2", "rho_late"))
+    expect_spearman(ranking, shares, lineages)
+    frame <- as.data.frame(lineages)[120:1, ]
+    expect_spearman(rankGenes(fit, counts, along = frame), shares, lineages)
+})
+
+test_that("a branch is chosen by NA, by names, or by the cells of x", {
+    at <- 80:31
+    ranking <- rankGenes(fit, counts, along = replace(time, -at, NA))
+    expect_spearman(ranking, shares[, at], time[at])
+    expect_equal(rankGenes(fit, counts, along = time[at]), ranking)
+    expect_equal(rankGenes(fit, counts[, 100:1], along = time[at]), ranking)
+    for (along in list(time, unname(time), unname(time[at]), time[sort(at)])) {
+        expect_equal(rankGenes(fit, counts[, at], along = along), ranking)
+    }
+})
+
+test_that("a wrong or ambiguous `along` is refused", {
+    refused <- function(along, why, x = counts) {
+        expect_error(rankGenes(fit, x, along = along), why)
+    }
+    refused(1:50, "each of the 120 cells, not 50")
+    refused(SIM$cells$label, "ordered factor")
+    refused(as.list(time), "a vector")
+    refused(replace(time, 3, Inf), "finite")
+    refused(cbind(time, 1), "different in some")
+    refused(time * NA, "different in some")
+    refused(c(time[1:20], stranger = 1), "no value named")
+    refused(time[1:20], "none of the cells", counts[, 21:40])
+    refused(unname(time), "different orders", counts[, 120:1])
+})
+
+test_that("data on disk are read twice, in bands that keep to the budget", {
+    reads <- 0
+    source <- newSource(dim(counts), dimnames(counts), function(cells) {
+        reads <<- reads + length(cells)
+        list(x = counts[, cells, drop = FALSE], cells = seq_along(cells))
+    }, on_disk = TRUE)
+    resources <- newResources(2, NULL, 25)
+    survey <- surveyGenes(source, resources)
+    before <- dir(tempdir())
+    rho <- correlateGenes(
+        source, survey, survey$total, cbind(time), resources, budget = 1000
+    )
+    expect_equal(reads, 2 * 120)
+    expect_identical(dir(tempdir()), before)
+    expect_identical(c(rho), rankGenes(fit, counts, along = time)$rho_along)
+    held <- overGeneBands(source, survey$entries, 1000, function(blocks) {
+        sum(vapply(blocks, function(block) length(block$x@x), 0))
+    }, resources)
+    expect_equal(sum(held), length(counts@x))
+    expect_lt(max(held), 1000 + 120)
+    expect_error(checkTemporarySpace(1e18), "TMPDIR")
+})
+
+test_that("Sst leads from the pre-endocrine cells toward the delta cells", {
+    d <- sharedSet("pancreas_endocrinogenesis")
+    fit <- vasc(d$expr, seed = 1)
+    toward <- ordered(d$cells$label, c("Pre-endocrine", "Delta"))
+    ranking <- rankGenes(fit, d$expr, along = toward)
+    sst <- ranking[ranking$gene == "Sst", ]
+    expect_gt(sst$rho_along, 0)
+    expect_lte(sst$rank_along, 25)
 })
