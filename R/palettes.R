@@ -36,10 +36,43 @@ labelScales <- function(labels, title) {
     )
 }
 
-numberScale <- function(aesthetic, title, missing_colour) {
-    ggplot2::scale_colour_viridis_c(
-        name = title, aesthetics = aesthetic, na.value = missing_colour
+# The range of each of several columns of numbers, or else NULL.
+ownRanges <- function(columns) {
+    if (length(columns) < 2 || !is.numeric(columns[[1]])) return(NULL)
+    lapply(columns, function(values) {
+        values <- values[is.finite(values)]
+        if (length(values) > 0) range(values) else c(NA_real_, NA_real_)
+    })
+}
+
+# Where values lie in their own range, from 0 to 1; all at 0 if they are equal.
+shadeOf <- function(values, ends) {
+    if (is.null(ends)) return(NULL)
+    (values - ends[1]) / if (isTRUE(ends[2] > ends[1])) diff(ends) else 1
+}
+
+describeRange <- function(ends) {
+    if (anyNA(ends)) return("no values")
+    if (ends[1] == ends[2]) return(paste("all", signif(ends[1], 3)))
+    # To the second digit of the range's width, so that its ends always differ.
+    decimals <- max(0, 1 - floor(log10(diff(ends))))
+    paste(vapply(round(ends, decimals), withCommas, ""), collapse = " to ")
+}
+
+# `own` says whether each panel has its own range, and so shows shades.
+numberMapping <- function(aesthetic, own) {
+    column <- if (own) ".shade" else "value"
+    ggplot2::aes(!!!stats::setNames(list(rlang::sym(column)), aesthetic))
+}
+
+numberScale <- function(aesthetic, title, missing_colour, own) {
+    ends <- list(
+        limits = c(0, 1), breaks = c(0, 1), labels = c("Lowest", "Highest")
     )
+    do.call(ggplot2::scale_colour_viridis_c, c(
+        list(name = title, aesthetics = aesthetic, na.value = missing_colour),
+        if (own) ends
+    ))
 }
 
 paperTheme <- function() {
@@ -47,7 +80,10 @@ paperTheme <- function() {
         panel.grid = ggplot2::element_blank(),
         panel.spacing = ggplot2::unit(1, "lines"),
         strip.background = ggplot2::element_blank(),
-        strip.text = ggplot2::element_text(size = ggplot2::rel(1)),
+        strip.text = ggplot2::element_text(
+            size = ggplot2::rel(1), margin = ggplot2::margin(2, 2, 2, 2)
+        ),
+        legend.title = ggplot2::element_text(margin = ggplot2::margin(b = 6)),
         legend.key = ggplot2::element_blank(),
         legend.key.size = ggplot2::unit(0.9, "lines")
     )

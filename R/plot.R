@@ -1,14 +1,15 @@
 #' Plot a fit's map
 #'
 #' Draws the cells coloured by a label, a number or genes, or draws new cells
-#' over the training cells.
+#' over the training cells. Both axes have one scale.
 #'
 #' @param x A fit from [vasc()].
 #' @param colour_by Anything that [plotMap()] takes, or a character vector of
-#'     gene names, which get a panel each. With `newdata` it describes the new
-#'     cells, and may also be `"novelty"`.
+#'     gene names, which get a panel and a colour scale each. With `newdata` it
+#'     describes the new cells, and may also be `"novelty"`.
 #' @param data `NULL`, or the expression values of the cells that are coloured,
-#'     in any form that [vasc()] takes. Only observed values need it.
+#'     in any form that [vasc()] takes. Only observed values need it. Cells are
+#'     matched by name.
 #' @param values A string: what to show of a gene. `"observed"` is its value in
 #'     `data` (or else in `newdata`) and `"expression"` its denoised value, both
 #'     as log2(1 + depth-normalised value). `"dropout"` is its dropout
@@ -19,8 +20,10 @@
 #' @param legend_title A string, or `NULL` for the default, which names the
 #'     kind of value when genes or novelty are shown.
 #' @param predict_args A named list of further arguments to [predict.vasc()].
-#' @param ... Further arguments to [plotMap()], such as `dims`, `point_size`
-#'     and `show_labels`.
+#' @param split_by `NULL`, or a vector with the group of each cell that is
+#'     coloured, such as its condition. Each group gets a panel.
+#' @param ... Further arguments to [plotMap()], such as `dims`, `point_size`,
+#'     `show_labels` and `shared_scale`.
 #' @return A ggplot.
 #' @seealso [plotSurface()], [plotHistory()]
 #' @examples
@@ -28,18 +31,19 @@
 #' fit <- vasc(sim$counts[, 1:250])
 #' plot(fit, colour_by = sim$cells$label[1:250])
 #' plot(fit, colour_by = c("gene1", "gene2"), data = sim$counts[, 1:250])
+#' plot(fit, colour_by = "gene1", split_by = sim$cells$label[1:250])
 #' plot(fit, colour_by = "novelty", newdata = sim$counts[, 251:300])
 #' @export
 plot.vasc <- function(x, colour_by = NULL, data = NULL,
                       values = c("observed", "expression", "dropout"),
                       newdata = NULL, legend_title = NULL,
-                      predict_args = list(), ...) {
+                      predict_args = list(), split_by = NULL, ...) {
     checkFit(x)
     if (missing(values) && is.null(data)) values <- "expression"
     values <- rlang::arg_match(values)
     predicted <- predictor(x, newdata, predict_args)
-    map <- if (is.null(newdata)) x$embedding else predicted(type = "embedding")
-    shown <- colourKind(colour_by, x, nrow(map), values)
+    map <- if (is.null(newdata)) x else predicted(type = "embedding")
+    shown <- colourKind(colour_by, x, nrow(asCoordinates(map)), values)
     if (is.null(data)) data <- newdata
     if (shown == "novelty" && is.null(newdata)) {
         fail(
@@ -50,12 +54,12 @@ plot.vasc <- function(x, colour_by = NULL, data = NULL,
     colours <- switch(shown,
         given = colour_by,
         novelty = predicted(type = "novelty"),
-        observed = byGene(observedCells(x, data, colour_by, map), colour_by),
+        observed = observedCells(x, data, colour_by, map),
         byGene(predicted(type = shown, genes = colour_by), colour_by)
     )
     if (is.null(legend_title)) legend_title <- VALUE_TITLES[[shown]]
     plotMap(
-        map, colours, legend_title = legend_title,
+        map, colours, legend_title = legend_title, split_by = split_by,
         background = if (!is.null(newdata)) x$embedding, ...
     )
 }
@@ -87,13 +91,19 @@ colourKind <- function(colour_by, fit, n_cells, values) {
     if (identical(colour_by, "novelty")) return("novelty")
     unknown <- setdiff(colour_by, fit$model$genes)
     if (length(unknown) == 0 && length(colour_by) > 0) return(values)
-    if (length(colour_by) == n_cells || length(unknown) == 0) return("given")
+    if (mayLabel(colour_by, n_cells)) return("given")
     fail(
         "`colour_by` must be gene names, or one label for each of the ",
         withCommas(n_cells), " cells. Its length is ",
-        withCommas(length(colour_by)), ", and the fit has no gene named ",
-        listSome(unknown), "."
+        withCommas(length(colour_by)), if (length(unknown) > 0) {
+            paste(", and the fit has no gene named", listSome(unknown))
+        }, "."
     )
+}
+
+# Labels with names may be of more cells than are drawn.
+mayLabel <- function(text, n_cells) {
+    length(text) == n_cells || length(text) > n_cells && !is.null(names(text))
 }
 
 observedCells <- function(fit, data, genes, map) {
@@ -103,19 +113,10 @@ observedCells <- function(fit, data, genes, map) {
             "`plot(fit, colour_by = genes, data = counts)`."
         )
     }
-    observed <- observedExpression(fit, data, genes)
-    checkThat(ncol(observed) == nrow(map), "data", paste(
-        "the values of the", withCommas(nrow(map)), "cells that are coloured,",
-        "but it has", withCommas(ncol(observed))
-    ))
-    cells <- colnames(observed)
-    checkThat(
-        is.null(cells) || all(cells == rownames(map)), "data",
-        "the cells that are coloured, with the same names in the same order"
-    )
-    observed
+    observed <- byGene(observedExpression(fit, data, genes), genes)
+    cellMatcher(list(map))(observed, "data")
 }
 
 byGene <- function(values, genes) {
-    structure(t(values), dimnames = list(NULL, genes))
+    structure(t(values), dimnames = list(colnames(values), genes))
 }

@@ -2,16 +2,19 @@
 #'
 #' The decoder gives a value at every point of the map, not only at the cells.
 #' This draws that surface with the cells on top. It is left blank far from any
-#' cell, where the model has seen no data.
+#' cell, where the model has seen no data. Both axes have one scale.
 #'
 #' @param fit A fit from [vasc()] with two components.
 #' @param genes A character vector of gene names, which get a panel each.
 #' @param type A string: `"expression"` for the denoised value, as log2(1 +
 #'     depth-normalised value), or `"dropout"` for the dropout probability.
 #' @param reach A number from 0 to 0.25: how far the surface extends from the
-#'     cells, as a share of the length of each axis.
+#'     cells, as a share of the map's longer side.
 #' @param point_size A number, or `NULL` to suit the number of cells. 0 leaves
 #'     the cells out, which helps where they are dense.
+#' @param zoom Flag: whether to leave out a few cells that lie further from the
+#'     others than their whole width. A caption counts them.
+#' @inheritParams plotMap
 #' @return A ggplot.
 #' @examples
 #' sim <- simulateCells()
@@ -19,11 +22,15 @@
 #' plotSurface(fit, c("gene1", "gene2"))
 #' @export
 plotSurface <- function(fit, genes, type = c("expression", "dropout"),
-                        reach = 0.05, point_size = NULL) {
+                        reach = 0.05, point_size = NULL, shared_scale = FALSE,
+                        zoom = TRUE) {
     checkSurface(fit, genes)
     type <- rlang::arg_match(type)
     checkNumber(reach, 0, 0.25)
-    map <- fit$embedding
+    checkFlag(shared_scale)
+    checkFlag(zoom)
+    far <- zoom & isFar(cellPositions(fit$embedding, c(1, 2)))
+    map <- fit$embedding[!far, , drop = FALSE]
     genes <- unique(genes)
     if (is.null(point_size)) {
         point_size <- pointSize(nrow(map), length(genes)) / 2
@@ -31,21 +38,30 @@ plotSurface <- function(fit, genes, type = c("expression", "dropout"),
     checkNumber(point_size, 0, 100)
 
     grid <- surfaceGrid(map, reach)
-    values <- matrix(NA_real_, length(grid$near), length(genes))
-    values[grid$near, ] <- t(decodeAt(
-        fit, grid$points[grid$near, , drop = FALSE], genes, type
-    ))
-    surface <- data.frame(
-        cellPositions(grid$points, c(1, 2)), value = c(values),
-        gene = factor(genes, genes)[col(values)]
-    )
+    values <- surfaceValues(fit, grid, genes, type)
+    ranges <- if (!shared_scale) ownRanges(values)
+    own <- !is.null(ranges)
+    pixels <- list(cells = cellPositions(grid$points, c(1, 2)))
+    surface <- stackCells(list(pixels), values, ranges, NULL)
     ggplot2::ggplot(surface, ggplot2::aes(.data$x, .data$y)) +
-        ggplot2::geom_raster(ggplot2::aes(fill = .data$value)) +
+        ggplot2::geom_raster(numberMapping("fill", own)) +
         surfaceCells(map, point_size) +
-        numberScale("fill", VALUE_TITLES[[type]], "transparent") +
-        ggplot2::facet_wrap("gene") +
+        numberScale("fill", VALUE_TITLES[[type]], "transparent", own) +
+        mapFacets(NULL, genes, ranges, FALSE, c(1, 2)) +
+        ggplot2::labs(caption = if (any(far)) {
+            paste0("Far-off cells (", withCommas(sum(far)), ") are left out.")
+        }) +
         paperTheme() +
         mapAxes(list(map), c(1, 2))
+}
+
+# For each gene, its value at each pixel.
+surfaceValues <- function(fit, grid, genes, type) {
+    near <- grid$points[grid$near, , drop = FALSE]
+    decoded <- decodeAt(fit, near, genes, type)
+    lapply(seq_along(genes), function(gene) {
+        replace(rep(NA_real_, length(grid$near)), grid$near, decoded[gene, ])
+    })
 }
 
 checkSurface <- function(fit, genes) {
@@ -64,22 +80,23 @@ checkSurface <- function(fit, genes) {
     }
 }
 
-# Pixels over the map, and which of them are `near` a cell. Cells are rounded
-# to pixels first, so that a million of them need no search for neighbours.
+# Square pixels over the map, and which of them are `near` a cell. Cells are
+# rounded to pixels first, so that a million need no search for neighbours.
 surfaceGrid <- function(map, reach, pixels = 150) {
     radius <- round(reach * pixels)
-    low <- apply(map, 2, min)
-    step <- (apply(map, 2, max) - low) / pixels
-    step[step == 0] <- 1 / pixels
-    side <- pixels + 2 * radius + 1
-    at <- round(scale(map, low, step)) + radius
-    occupied <- unique(at[, 1] + side * at[, 2] + 1)
+    box <- widened(lapply(cellPositions(map, c(1, 2)), range), 1 / 2)
+    step <- if (longerSide(box) > 0) longerSide(box) / pixels else 1
+    ticks <- lapply(box, function(ends) {
+        ends[1] + step * seq(-radius, ceiling(diff(ends) / step) + radius)
+    })
+    across <- length(ticks$x)
+    at <- round(sweep(map, 2, unlist(box[1, ])) / step) + radius
+    occupied <- unique(at[, 1] + across * at[, 2] + 1)
     disc <- expand.grid(x = -radius:radius, y = -radius:radius)
     disc <- disc[disc$x^2 + disc$y^2 <= radius * (radius + 1), ]
-    near <- logical(side^2)
-    for (shift in disc$x + side * disc$y) near[occupied + shift] <- TRUE
-    ticks <- function(i) low[[i]] + step[[i]] * (seq_len(side) - 1 - radius)
-    list(points = as.matrix(expand.grid(ticks(1), ticks(2))), near = near)
+    near <- logical(prod(lengths(ticks)))
+    for (shift in disc$x + across * disc$y) near[occupied + shift] <- TRUE
+    list(points = unname(as.matrix(expand.grid(ticks))), near = near)
 }
 
 # White dots with dark rims show on both ends of the colour scale.

@@ -12,6 +12,7 @@
   newdata = NULL,
   legend_title = NULL,
   predict_args = list(),
+  split_by = NULL,
   ...
 )
 }
@@ -19,11 +20,12 @@
 \item{x}{A fit from \code{\link[=vasc]{vasc()}}.}
 
 \item{colour_by}{Anything that \code{\link[=plotMap]{plotMap()}} takes, or a character vector of
-gene names, which get a panel each. With \code{newdata} it describes the new
-cells, and may also be \code{"novelty"}.}
+gene names, which get a panel and a colour scale each. With \code{newdata} it
+describes the new cells, and may also be \code{"novelty"}.}
 
 \item{data}{\code{NULL}, or the expression values of the cells that are coloured,
-in any form that \code{\link[=vasc]{vasc()}} takes. Only observed values need it.}
+in any form that \code{\link[=vasc]{vasc()}} takes. Only observed values need it. Cells are
+matched by name.}
 
 \item{values}{A string: what to show of a gene. \code{"observed"} is its value in
 \code{data} (or else in \code{newdata}) and \code{"expression"} its denoised value, both
@@ -39,21 +41,25 @@ kind of value when genes or novelty are shown.}
 
 \item{predict_args}{A named list of further arguments to \code{\link[=predict.vasc]{predict.vasc()}}.}
 
-\item{...}{Further arguments to \code{\link[=plotMap]{plotMap()}}, such as \code{dims}, \code{point_size}
-and \code{show_labels}.}
+\item{split_by}{\code{NULL}, or a vector with the group of each cell that is
+coloured, such as its condition. Each group gets a panel.}
+
+\item{...}{Further arguments to \code{\link[=plotMap]{plotMap()}}, such as \code{dims}, \code{point_size},
+\code{show_labels} and \code{shared_scale}.}
 }
 \value{
 A ggplot.
 }
 \description{
 Draws the cells coloured by a label, a number or genes, or draws new cells
-over the training cells.
+over the training cells. Both axes have one scale.
 }
 \examples{
 sim <- simulateCells()
 fit <- vasc(sim$counts[, 1:250])
 plot(fit, colour_by = sim$cells$label[1:250])
 plot(fit, colour_by = c("gene1", "gene2"), data = sim$counts[, 1:250])
+plot(fit, colour_by = "gene1", split_by = sim$cells$label[1:250])
 plot(fit, colour_by = "novelty", newdata = sim$counts[, 251:300])
 }
 \seealso{

@@ -13,10 +13,8 @@ plotHistory(fit)
 A ggplot.
 }
 \description{
-Draws the loss by epoch, and beside it each part that the recipe uses. The
-parts sum to the loss. Each has its own axis, as their sizes differ widely.
-The default recipe eases its fine neighbour term in, so its loss rises from
-10\% to 40\% of the way through training.
+Draws the loss by epoch, and beside it each part that the fit used. The parts
+sum to the loss. Each has its own axis, as their sizes differ widely.
 }
 \examples{
 sim <- simulateCells()

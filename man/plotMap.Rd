@@ -11,7 +11,10 @@ plotMap(
   point_size = NULL,
   legend_title = NULL,
   show_labels = NA,
-  background = NULL
+  background = NULL,
+  split_by = NULL,
+  shared_scale = FALSE,
+  zoom = TRUE
 )
 }
 \arguments{
@@ -21,8 +24,7 @@ fit from \code{\link[=vasc]{vasc()}}, or a named list of these for the same cell
 
 \item{colour_by}{\code{NULL}, or a vector with one value per cell: labels, an
 ordered factor (which gets ordered colours) or numbers. A matrix or data
-frame with one row per cell gives a panel for each column, on one colour
-scale.}
+frame with one row per cell gives a panel for each column.}
 
 \item{dims}{One or two whole numbers: the columns to draw. A single
 dimension is drawn as a strip, whose height means nothing.}
@@ -31,19 +33,33 @@ dimension is drawn as a strip, whose height means nothing.}
 
 \item{legend_title}{A string, or \code{NULL} for no title.}
 
-\item{show_labels}{\code{TRUE} writes each label on its cells. \code{NA} does so above
-40 labels, where a legend would no longer fit. \code{FALSE} never does, and
-always keeps the legend.}
+\item{show_labels}{\code{TRUE} writes the labels on their cells, moved apart so
+that they do not overlap; of more than 100, those of the largest groups.
+\code{NA} does so above 40 labels, where a legend would no longer fit. \code{FALSE}
+never does, and always keeps the legend.}
 
 \item{background}{\code{NULL}, or the coordinates of other cells on the same map,
 as a numeric matrix, data frame or fit. They are drawn beneath in grey.}
+
+\item{split_by}{\code{NULL}, or a vector with each cell's group, such as its
+condition. Each of up to 100 groups gets a panel, with the same axes and
+colours.}
+
+\item{shared_scale}{Flag: whether several columns of numbers share one colour
+scale. By default each spans the colours, so that a weak gene shows
+beside a strong one, and its range is written above its panel.}
+
+\item{zoom}{Flag: whether to fill the panel with the other cells when a few
+lie further from them than their whole width. Those few are drawn in the
+margin, outside a dashed line, and a caption counts them.}
 }
 \value{
 A ggplot.
 }
 \description{
 Draws the coordinates from one method, or from several side by side, in the
-style of \code{\link[=plot.vasc]{plot.vasc()}}.
+style of \code{\link[=plot.vasc]{plot.vasc()}}. Both axes have one scale, so that equal distances
+look equal in any direction.
 }
 \details{
 Up to 20 labels get colours that stay apart under red-green colour
@@ -51,12 +67,16 @@ blindness. Above 7 labels the points also differ in shape, and above 20 the
 colours are used again with other shapes. Missing values are grey. Labels
 are drawn interleaved, so that no group covers another, and high numbers are
 drawn over low ones.
+
+Values that have names are matched to the cells by name, and others by
+position.
 }
 \examples{
-sim <- simulateCells()
+sim <- simulateCells(n_batches = 2)
 fit <- vasc(sim$counts)
 pca <- prcomp(log1p(t(as.matrix(sim$counts))), rank. = 2)$x
 plotMap(list(VASC = fit, PCA = pca), colour_by = sim$cells$label)
+plotMap(fit, colour_by = sim$cells$label, split_by = sim$cells$batch)
 }
 \seealso{
 \code{\link[=plot.vasc]{plot.vasc()}}, which can also colour by genes.

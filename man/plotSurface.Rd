@@ -9,7 +9,9 @@ plotSurface(
   genes,
   type = c("expression", "dropout"),
   reach = 0.05,
-  point_size = NULL
+  point_size = NULL,
+  shared_scale = FALSE,
+  zoom = TRUE
 )
 }
 \arguments{
@@ -21,10 +23,17 @@ plotSurface(
 depth-normalised value), or \code{"dropout"} for the dropout probability.}
 
 \item{reach}{A number from 0 to 0.25: how far the surface extends from the
-cells, as a share of the length of each axis.}
+cells, as a share of the map's longer side.}
 
 \item{point_size}{A number, or \code{NULL} to suit the number of cells. 0 leaves
 the cells out, which helps where they are dense.}
+
+\item{shared_scale}{Flag: whether several columns of numbers share one colour
+scale. By default each spans the colours, so that a weak gene shows
+beside a strong one, and its range is written above its panel.}
+
+\item{zoom}{Flag: whether to leave out a few cells that lie further from the
+others than their whole width. A caption counts them.}
 }
 \value{
 A ggplot.
@@ -32,7 +41,7 @@ A ggplot.
 \description{
 The decoder gives a value at every point of the map, not only at the cells.
 This draws that surface with the cells on top. It is left blank far from any
-cell, where the model has seen no data.
+cell, where the model has seen no data. Both axes have one scale.
 }
 \examples{
 sim <- simulateCells()

@@ -1,10 +1,9 @@
 counts <- plot_sim$counts
 genes <- c("gene7", "gene2")
 
-# The values that a plot colours by, in order within each panel.
+# The values that a plot colours by, panel after panel.
 expectValues <- function(plot, expected, title) {
-    sorted <- apply(rbind(expected), 1, sort)
-    expect_equal(plot$data$value, as.vector(sorted))
+    expect_equal(plot$data$value, as.vector(t(expected)))
     expect_match(plot$scales$get_scales("colour")$name, title)
 }
 
@@ -50,6 +49,26 @@ test_that("new cells are drawn over the greyed training cells", {
     )
 })
 
+test_that("colours, groups and data are matched to the cells by name", {
+    labels <- setNames(as.character(plot_sim$cells$label), colnames(counts))
+    mixed <- c(rev(labels), other = "a")
+    expect_equal(
+        plot(plot_fit, mixed, split_by = mixed)$data,
+        plot(plot_fit, unname(labels), split_by = unname(labels))$data
+    )
+    expect_equal(
+        plot(plot_fit, genes, counts[, 90:1])$data,
+        plot(plot_fit, genes, counts)$data
+    )
+    new <- plot(plot_fit, labels, newdata = counts[, 20:11])
+    expect_equal(as.character(new$data$value), unname(labels[20:11]))
+
+    moved <- replace(plot_fit, "reordered", TRUE)
+    expect_error(plot(moved, unname(labels)), "reordered")
+    expect_error(plot(moved, split_by = unname(labels)), "reordered")
+    expect_equal(plot(moved, genes)$data, plot(plot_fit, genes)$data)
+})
+
 test_that("mistakes get a clear error", {
     expect_error(plot(plot_fit, c("gene1", "XYZ")), "no gene named \"XYZ\"")
     expect_error(plot(plot_fit, letters), "each of the 90 cells")
@@ -57,8 +76,7 @@ test_that("mistakes get a clear error", {
     expect_error(plot(plot_fit, "novelty"), "newdata = ")
     expect_error(plot(plot_fit, genes, values = "observed"), "data = counts")
     expect_error(plot(plot_fit, genes, values = "raw"), "`values`")
-    expect_error(plot(plot_fit, genes, counts[, 1:10]), "but it has 10")
-    expect_error(plot(plot_fit, genes, counts[, 90:1]), "same order")
+    expect_error(plot(plot_fit, genes, counts[, 1:10]), "`data`.*80 of the 90")
     expect_error(plot(plot_fit, predict_args = 1), "`predict_args`")
     expect_error(plot(plot_fit, color_by = genes), "unused argument")
 })

@@ -13,3 +13,11 @@ test_that("a single epoch is drawn as points, and a non-fit is refused", {
     expect_setequal(ggplot2::layer_data(plotHistory(fit))$shape, 19)
     expect_error(plotHistory(fit$history), "`fit`")
 })
+
+test_that("any parts of the loss are drawn under their names", {
+    fit <- plot_fit
+    fit$history <- data.frame(epoch = 1:3, loss = 3, kl = 1, anchor = 2, l1 = 0)
+    shown <- textOf(plotHistory(fit))
+    expect_true(all(c("Total", "KL divergence", "Anchor") %in% shown))
+    expect_false("L1 penalty" %in% shown)
+})

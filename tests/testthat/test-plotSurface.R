@@ -2,7 +2,7 @@ test_that("the surface is the decoder's value, with the cells on top", {
     genes <- c("gene7", "gene2")
     for (type in c("expression", "dropout")) {
         plot <- plotSurface(plot_fit, genes, type)
-        pixels <- na.omit(plot$data[plot$data$gene == "gene2", ])
+        pixels <- na.omit(plot$data[plot$data$.column == 2, ])
         decoded <- decodeAt(plot_fit, cbind(pixels$x, pixels$y), "gene2", type)
         expect_equal(pixels$value, as.vector(decoded), tolerance = 1e-5)
     }
@@ -19,6 +19,25 @@ test_that("the surface reaches as far from the cells as asked", {
     gap <- sqrt(apply(grid$points, 1, function(p) min(colSums((t(map) - p)^2))))
     expect_true(all(grid$near[gap < 0.09]))
     expect_false(any(grid$near[gap > 0.11]))
+})
+
+test_that("pixels are square, and each gene spans the colours", {
+    plot <- plotSurface(plot_fit, c("gene7", "gene2"))
+    expect_equal(stretchOf(plot), c(1, 1))
+    drawn <- ggplot2::layer_data(plot)
+    expect_equal(drawn$xmax - drawn$xmin, drawn$ymax - drawn$ymin)
+    for (fill in split(drawn$fill, drawn$PANEL)) {
+        expect_true(all(VIRIDIS_ENDS %in% fill))
+    }
+})
+
+test_that("a far-off cell does not shrink the surface", {
+    fit <- plot_fit
+    fit$embedding[1, ] <- 1e4
+    plot <- plotSurface(fit, "gene2")
+    expect_lt(max(plot$data$x), 100)
+    expect_true("Far-off cells (1) are left out." %in% textOf(plot))
+    expect_gt(max(plotSurface(fit, "gene2", zoom = FALSE)$data$x), 1e4)
 })
 
 test_that("bad arguments are named", {
