@@ -44,8 +44,13 @@ namesOfValues <- function(values, cells) {
     names <- if (length(dim(values)) == 2) rownames(values) else names(values)
     if (is.data.frame(values) && is.integer(attr(values, "row.names"))) {
         # Taking some rows leaves their old numbers, which look like ids.
-        ids <- .row_names_info(values) > 0 && all(cells %in% names)
-        if (!ids) return(NULL)
+        if (.row_names_info(values) <= 0 || !all(cells %in% names)) return(NULL)
+        if (setequal(cells, seq_along(names)) && !identical(cells, names)) {
+            fail(
+                "A data frame's row names could be the cells' ids or old row ",
+                "numbers. Set them to NULL, or to as.character() of the ids."
+            )
+        }
     }
     if (any(nzchar(names))) unname(names)
 }

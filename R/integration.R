@@ -65,9 +65,7 @@ samplesOf <- function(assay, layers) {
     } else if (is.null(layers)) {
         layers <- layerParts(assay, "counts")
     }
-    cells <- lapply(layers, function(layer) {
-        SeuratObject::Cells(assay, layer = layer)
-    })
+    cells <- lapply(layers, cellsIn, assay)
     if (length(layers) < 2 || sum(lengths(cells)) != ncol(assay)) {
         fail(
             "Integration needs a layer for each sample, which together hold ",

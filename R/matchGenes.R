@@ -38,15 +38,17 @@ checkOverlap <- function(genes, n_shared, source) {
 matchNames <- function(names, known) {
     at <- matchUnique(names, known)
     for (spell in list(plainSpelling, geneId, geneSymbol, numberedSymbol)) {
-        open <- which(is.na(at))
-        free <- which(tabulate(at, length(known)) == 0)
+        open <- which(is.na(at) & isName(names))
+        free <- which(tabulate(at, length(known)) == 0 & isName(known))
         if (length(open) == 0 || length(free) == 0) break
         if (identical(spell, numberedSymbol)) {
             # Copies of a name are told apart by their order alone.
             both <- intersect(repeats(names), repeats(known))
             if (length(both) > 0 || is.unsorted(at, na.rm = TRUE)) break
         }
-        at[open] <- free[matchUnique(spell(names[open]), spell(known[free]))]
+        found <- free[matchUnique(spell(names[open]), spell(known[free]))]
+        # One symbol beside two ids names two genes.
+        at[open] <- replace(found, idsDiffer(names[open], known[found]), NA)
     }
     unsettled <- names[is.na(at)]
     checkUnambiguous(unsettled[unsettled %in% known & isName(unsettled)])
@@ -92,6 +94,14 @@ geneId <- function(names) {
     around <- paste0("^(?:.*?[^[:alnum:]])??", GENE_ID, ".*")
     plainSpelling(respell(names, around, "\\1"))
 }
+
+idsDiffer <- function(names, others) {
+    both <- which(!is.na(others))
+    both <- both[hasId(names[both]) & hasId(others[both])]
+    both[geneId(names[both]) != geneId(others[both])]
+}
+
+hasId <- function(names) grepl(GENE_ID, names, perl = TRUE, useBytes = TRUE)
 
 # Without an id beside it, or the number that make.unique() gave to a copy.
 geneSymbol <- function(names) {

@@ -60,11 +60,20 @@ assayValues <- function(assay, layer) {
 # A layer that holds every cell is whole, whatever other names begin like its.
 layerParts <- function(assay, layer) {
     parts <- seurat5()$Layers(assay)
-    whole <- layer %in% parts &&
-        length(SeuratObject::Cells(assay, layer = layer)) == ncol(assay)
-    if (whole) return(layer)
-    parts[parts == layer | startsWith(parts, paste0(layer, "."))]
+    if (layer %in% parts && length(cellsIn(layer, assay)) == ncol(assay)) {
+        return(layer)
+    }
+    parts <- parts[parts == layer | startsWith(parts, paste0(layer, "."))]
+    # Of counts.a and counts.soupx.a, the second is a part of another layer.
+    samples <- substring(parts, nchar(layer) + 1)
+    longer <- vapply(samples, function(sample) {
+        sum(nzchar(samples) & endsWith(sample, samples)) > 1
+    }, NA)
+    n_cells <- lengths(lapply(parts, cellsIn, assay))
+    if (sum(n_cells) > ncol(assay)) parts[!longer] else parts
 }
+
+cellsIn <- function(layer, assay) SeuratObject::Cells(assay, layer = layer)
 
 # As in JoinLayers(), a gene that was filtered out of one part is zero there.
 joinColumns <- function(parts, genes) {

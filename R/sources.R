@@ -174,6 +174,11 @@ asColumnSparse <- function(x, transposed) {
     # The engine checks a dgCMatrix itself; Matrix's coercions trust the slots.
     if (isS4(x) && (transposed || !inherits(x, "dgCMatrix"))) {
         methods::validObject(x)
+        # Each step's copy lives until the next one is made.
+        checkMemory(
+            2 * as.numeric(utils::object.size(x)), "Converting this matrix",
+            "Pass a dgCMatrix with genes in rows, or a file."
+        )
     }
     # General first, or a nearly symmetric matrix would be made exactly so.
     for (class in c("generalMatrix", "CsparseMatrix", "dMatrix")) {

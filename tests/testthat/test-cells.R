@@ -30,6 +30,8 @@ test_that("without names on both sides, values go by position", {
 
 test_that("values that do not fit the cells are errors", {
     expect_error(matched(1:2), "`v`.*3 cells, not 2")
+    sorted <- data.frame(v = 1:3)[3:1, , drop = FALSE]
+    expect_error(matched(sorted, c("1", "2", "3")), "ids or old row numbers")
     expect_error(matched(NULL), "`v`")
     expect_error(matched(list(1, 2, 3)), "`v` must be a vector")
     expect_error(matched(c(a = 1, b = 2, c = 3)), "\"a\".*3 of the 3.*\"AC-1\"")

@@ -133,3 +133,55 @@ test_that("without a checkpoint, the next call resumes an interrupted fit", {
     expect_identical(resumed$embedding, expected$embedding)
     expect_null(INTERRUPTED$fit)
 })
+
+test_that("a folder that cannot be written to is refused before training", {
+    # Unlike a folder without permissions, this one stops the superuser too.
+    skip_if_not(dir.exists("/proc/self"))
+    stages <- character()
+    withCallingHandlers(
+        expect_error(
+            quickFit(settings = list(checkpoint = "/proc/fit")),
+            "\"/proc/fit\" could not be written"
+        ),
+        vasc_stage = function(stage) stages <<- c(stages, stage$message)
+    )
+    expect_equal(stages, "reading")
+})
+
+test_that("a full disk costs neither the fit nor the last checkpoint", {
+    skip_if_not(file.exists("/dev/full"))
+    path <- file.path(withr::local_tempdir(), "fit")
+    fill <- function() file.symlink("/dev/full", partialName(path, Sys.getpid()))
+    store <- openCheckpoint(path, list(data = 1))
+    expect_true(store$save(list(epoch = 1), NULL))
+    fill()
+    expect_warning(
+        expect_false(store$save(list(epoch = 2), NULL)), "fit\" could not be"
+    )
+    expect_equal(dir(dirname(path)), "fit")
+    expect_equal(readCheckpoint(path)$state$epoch, 1)
+
+    unlink(path)
+    settings <- list(checkpoint = path, checkpoint_every = 1)
+    onceClaimed <- function(stage) {
+        if (identical(dir(dirname(path)), "fit")) fill()
+    }
+    expect_warning(fit <- withCallingHandlers(
+        quickFit(settings = settings), vasc_stage = onceClaimed
+    ), "unharmed")
+    expect_identical(fit, quickFit())
+})
+
+test_that("two fits cannot share a path, even before the first save", {
+    path <- withr::local_tempfile()
+    local({
+        store <- openCheckpoint(path, list(data = 1))
+        expect_error(quickFit(settings = list(checkpoint = path)), "differs")
+        writeCheckpoint(path, list(data = 2), list(epoch = 9), NULL)
+        expect_warning(store$save(list(epoch = 1), NULL), "differs")
+    })
+    expect_equal(readCheckpoint(path)$state$epoch, 9)
+    unlink(path)
+    quickFit(settings = list(checkpoint = path, checkpoint_every = 1000))
+    expect_false(file.exists(path))
+})

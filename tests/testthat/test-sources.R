@@ -215,3 +215,38 @@ test_that("sparse matrices with broken slots are errors", {
         expect_error(rankGenes(fit, x))
     }
 })
+
+test_that("new data may have no cells", {
+    fit <- quickFit()
+    none <- SIM$counts[, 0]
+    for (form in list(none, as.matrix(none), unnamed(none))) {
+        expect_equal(dim(predict(fit, form)), c(0, 2))
+    }
+    expect_equal(dim(predict(fit, none, "expression", genes = 1:3)), c(3, 0))
+    expect_length(predict(fit, none, "novelty"), 0)
+    expect_equal(nrow(transferLabels(fit, none, SIM$cells$label)), 0)
+})
+
+test_that("a SparseArray is read through its own subsetting and coercion", {
+    skip_if(isClass("SparseArray"), "the real class is loaded")
+    where <- globalenv()
+    setClass("SparseArray", representation(x = "ANY"), where = where)
+    withr::defer(removeClass("SparseArray", where))
+    methods <- list(
+        dim = function(x) dim(x@x), dimnames = function(x) dimnames(x@x),
+        `[` = function(x, i, j, ..., drop) new("SparseArray", x = x@x[, j])
+    )
+    for (name in names(methods)) {
+        setMethod(name, "SparseArray", methods[[name]], where = where)
+    }
+    setAs("SparseArray", "dgCMatrix", function(from) from@x, where = where)
+    source <- asSource(new("SparseArray", x = SIM$counts))
+    expect_equal(valuesIn(source), as.matrix(SIM$counts))
+})
+
+test_that("memory that is in use does not count as free", {
+    expect_error(
+        checkMemory(memoryLimit() - 1e7, "This", ""), "needs .* left of"
+    )
+    expect_silent(checkMemory(1e8, "This", ""))
+})
