@@ -2,7 +2,7 @@
 #
 # Both hold groups of genes (altExps, or Seurat's assays), each with layers of
 # values (assays, or Seurat's layers). A layout describes either kind:
-# * `groups`, the `default` one, and the `group` and `layer` that the user gave;
+# * `groups()`, the `default` one, and the `group` and `layer` the user gave;
 # * `arguments`: the user's words for a group and for a layer;
 # * for a group, its `layers()` and `genes()`, whether it `hasAllCells()`, and
 #   whether it `isCorrected()`, so that its counts are not the observed ones;
@@ -35,10 +35,11 @@ containerSource <- function(x, like, ...) {
 
 chooseGroup <- function(layout, like) {
     if (!is.null(layout$group)) {
-        return(chooseName(layout$group, layout$groups, layout$arguments[1]))
+        return(chooseName(layout$group, layout$groups(), layout$arguments[1]))
     }
-    known <- isTRUE(like$group %in% c(layout$default, layout$groups))
-    if (known && layout$hasAllCells(like$group)) like$group else layout$default
+    other <- isTRUE(like$group != layout$default) &&
+        like$group %in% layout$groups() && layout$hasAllCells(like$group)
+    if (other) like$group else layout$default
 }
 
 LINEAR_LAYERS <- c("counts", "tpm", "cpm", "fpkm", "rpkm", "normcounts")
@@ -94,12 +95,11 @@ layerSource <- function(layout, group, layer) {
 
 # The object's counts, where `source` holds something else and there are any.
 countsInstead <- function(source, layout) {
-    places <- countPlaces(layout, source)
-    own <- vapply(places, identical, NA, source$origin)
-    if (all(own) || any(own) && holdsCounts(source)) return(source)
-    found <- Filter(holdsCounts, lapply(places[!own], function(place) {
-        layerSource(layout, place[2], place[1])
-    }))
+    own <- source$origin
+    if (promisesCounts(layout, own[2], own[1]) && holdsCounts(source)) {
+        return(source)
+    }
+    found <- Filter(holdsCounts, otherCounts(layout, source))
     if (length(found) == 0) return(source)
     names <- vapply(found, nameOrigin, "")
     if (length(found) > 1) {
@@ -121,20 +121,26 @@ countsInstead <- function(source, layout) {
     found[[1]]
 }
 
-# Each layer and group whose name promises counts of the source's genes.
-countPlaces <- function(layout, source) {
+promisesCounts <- function(layout, group, layers) {
+    named <- grepl(RAW_COUNTS, layers, ignore.case = TRUE) |
+        group == "raw" & layers %in% "X"
+    named & !layout$isCorrected(group)
+}
+
+# A source for each other layer that promises counts of the same genes.
+otherCounts <- function(layout, source) {
     own <- source$origin[2]
-    others <- if (is.null(layout$group)) c(layout$default, layout$groups)
-    places <- lapply(union(own, others), function(group) {
-        alike <- group == own || layout$hasAllCells(group) &&
+    others <- if (is.null(layout$group)) layout$groups()
+    alike <- Filter(function(group) {
+        layout$hasAllCells(group) &&
             isTRUE(mean(source$genes %in% layout$genes(group)) > 0.5)
-        if (!alike || layout$isCorrected(group)) return(NULL)
+    }, setdiff(others, own))
+    do.call(c, lapply(c(own, alike), function(group) {
         layers <- layout$layers(group)
-        raw <- grepl(RAW_COUNTS, layers, ignore.case = TRUE) |
-            group == "raw" & layers == "X"
-        lapply(layers[raw], c, group)
-    })
-    do.call(c, places)
+        if (group == own) layers <- setdiff(layers, source$origin[1])
+        layers <- layers[promisesCounts(layout, group, layers)]
+        lapply(layers, layerSource, layout = layout, group = group)
+    }))
 }
 
 holdsCounts <- function(source) {

@@ -9,8 +9,11 @@ experimentLayout <- function(x, exprs_values = NULL, assay.type = exprs_values,
         if (nzchar(group)) SingleCellExperiment::altExp(x, group) else x
     }
     list(
-        groups = if (inherits(x, "SingleCellExperiment")) {
-            SingleCellExperiment::altExpNames(x)
+        # Asking takes longer than the rest together, so it is put off.
+        groups = function() {
+            if (inherits(x, "SingleCellExperiment")) {
+                SingleCellExperiment::altExpNames(x)
+            }
         },
         default = "", group = altexp, layer = assay.type,
         arguments = c("altexp", "assay.type"),

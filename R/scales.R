@@ -43,18 +43,19 @@ shownLogged <- function(source, survey) {
     if (!looksLogged(survey)) return(FALSE)
     x <- sampleCells(source)
     if (areScaledCounts(x)) return(FALSE)
-    undone <- undoLog(x)
     # With so many genes seen, some count would be larger.
-    deep <- length(x@x) > 1000 * ncol(x)
+    if (length(x@x) > 1000 * ncol(x)) return(TRUE)
+    undone <- undoLog(x)
     even <- !is.null(commonTotal(lapply(undone, Matrix::colSums)))
-    if (deep || even || any(vapply(undone, areScaledCounts, NA))) TRUE else NA
+    if (even || any(vapply(undone, areScaledCounts, NA))) TRUE else NA
 }
 
 # Whether each cell's values are whole multiples of its smallest.
 areScaledCounts <- function(x) {
-    x <- Matrix::drop0(x)
-    cell <- rep(seq_len(ncol(x)), diff(x@p))
-    multiple <- x@x / stats::ave(x@x, cell, FUN = min)
+    multiple <- unlist(lapply(seq_len(ncol(x)), function(cell) {
+        values <- x@x[x@p[cell] + seq_len(x@p[cell + 1] - x@p[cell])]
+        values / min(values[values > 0], Inf)
+    }))
     multiple <- multiple[multiple > 1.02 & multiple < 100]
     length(multiple) >= 10 && mean(abs(multiple - round(multiple)) < 0.02) > 0.8
 }

@@ -3,8 +3,9 @@
 seuratLayout <- function(x, assay = NULL, slot = NULL, layer = slot) {
     assays <- methods::slot(x, "assays")
     list(
-        groups = names(assays), default = SeuratObject::DefaultAssay(x),
-        group = assay, layer = layer, arguments = c("assay", "layer"),
+        groups = function() names(assays),
+        default = SeuratObject::DefaultAssay(x), group = assay, layer = layer,
+        arguments = c("assay", "layer"),
         layers = function(group) assayLayers(assays[[group]]),
         genes = function(group) rownames(assays[[group]]),
         # A sketch holds only some.
