@@ -3,7 +3,7 @@ template:
   bootstrap: 5
 reference:
   - title: Make a map
-    contents: [vasc, vascControl, runVASC]
+    contents: [vasc, print.vasc, vascControl, runVASC]
   - title: Use the model
     contents: [predict.vasc, transferLabels, rankGenes, scoreEmbedding]
   - title: Plot

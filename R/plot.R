@@ -83,15 +83,17 @@ predictor <- function(fit, newdata, predict_args) {
     function(...) do.call(run, c(list(...), predict_args))
 }
 
-# Text is a set of labels if there is one for each cell, unless all are genes.
+# Text for each cell is labels, unless it names as many different genes.
 colourKind <- function(colour_by, fit, n_cells, values) {
     if (!rlang::is_bare_character(colour_by) || is.matrix(colour_by)) {
         return("given")
     }
     if (identical(colour_by, "novelty")) return("novelty")
-    unknown <- setdiff(colour_by, fit$model$genes)
+    labels <- mayLabel(colour_by, n_cells)
+    if (labels && anyDuplicated(colour_by)) return("given")
+    unknown <- unknownGenes(colour_by, fit)
     if (length(unknown) == 0 && length(colour_by) > 0) return(values)
-    if (mayLabel(colour_by, n_cells)) return("given")
+    if (labels) return("given")
     fail(
         "`colour_by` must be gene names, or one label for each of the ",
         withCommas(n_cells), " cells. Its length is ",
@@ -104,6 +106,11 @@ colourKind <- function(colour_by, fit, n_cells, values) {
 # Labels with names may be of more cells than are drawn.
 mayLabel <- function(text, n_cells) {
     length(text) == n_cells || length(text) > n_cells && !is.null(names(text))
+}
+
+unknownGenes <- function(genes, fit) {
+    genes <- unique(genes)
+    genes[is.na(matchNames(genes, as.character(modelGenes(fit$model))))]
 }
 
 observedCells <- function(fit, data, genes, map) {

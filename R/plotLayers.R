@@ -55,7 +55,7 @@ labelLayer <- function(crowded) {
         size = if (crowded) 2.2 else 2.6, fill = "#FFFFFFCC",
         label.padding = 0.12, box.padding = 0.15, point.padding = 0.3,
         min.segment.length = 0.1, segment.size = 0.25, max.overlaps = Inf,
-        max.iter = 20000, max.time = 60, seed = 1
+        max.time = 60, seed = 1
     )
 }
 

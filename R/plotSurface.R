@@ -74,7 +74,7 @@ checkSurface <- function(fit, genes) {
         is.character(genes) && length(genes) > 0, "genes",
         "one or more gene names"
     )
-    unknown <- setdiff(genes, fit$model$genes)
+    unknown <- unknownGenes(genes, fit)
     if (length(unknown) > 0) {
         fail("The fit has no gene named ", listSome(unknown), ".")
     }

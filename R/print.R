@@ -1,34 +1,77 @@
-#' @rdname vasc
+#' Describe a fit
+#'
+#' Says what was fitted, and what to call next.
+#'
+#' @param x A fit from [vasc()].
+#' @param ... Not used.
+#' @return `x`, invisibly.
+#' @examples
+#' sim <- simulateCells(n_batches = 2)
+#' vasc(sim$counts, batch = sim$cells$batch)
 #' @export
 print.vasc <- function(x, ...) {
     checkFit(x, "x")
-    model <- x$model
-    last <- x$history[nrow(x$history), ]
-    writeLines(c(
-        sprintf(
-            "VASC map of %s cells in %d dimensions (recipe \"%s\", seed %.0f)",
-            withCommas(nrow(x$embedding)), ncol(x$embedding), x$recipe, x$seed
+    writeLines(strwrap(exdent = 2, c(
+        describeMap(x), describeInput(x), describeRemoved(x$model),
+        describeTraining(x)
+    )))
+    steps <- nextSteps(x)
+    writeLines(c("", "Next:", paste(" ", format(names(steps)), "", steps)))
+    invisible(x)
+}
+
+counted <- function(n, noun) {
+    paste(withCommas(n), if (n == 1) noun else paste0(noun, "s"))
+}
+
+hasOwnLatent <- function(fit) NCOL(fit[["latent"]]) > ncol(fit$embedding)
+
+describeMap <- function(fit) {
+    paste0(
+        "VASC map of ", counted(nrow(fit$embedding), "cell"), " in ",
+        counted(ncol(fit$embedding), "dimension"), if (hasOwnLatent(fit)) {
+            paste(", drawn from a latent space of", ncol(fit$latent))
+        }, "."
+    )
+}
+
+describeInput <- function(fit) {
+    trained <- countTrainedCells(fit$model)
+    paste0(
+        "Learned from ", counted(sum(modelledRows(fit$model)), "gene"),
+        if (trained < nrow(fit$embedding)) {
+            paste(" in a sample of", counted(trained, "cell"))
+        }, ". ", describeLogged(modelScale(fit$model))
+    )
+}
+
+describeRemoved <- function(model) {
+    batches <- modelBatches(model)
+    if (length(batches) > 1) paste0("Batches merged: ", listSome(batches), ".")
+}
+
+describeTraining <- function(fit) {
+    c(
+        paste0(
+            "Trained for ", counted(nrow(fit$history), "epoch"),
+            if (fit$stopped == "converged") ", until the loss stopped falling",
+            sprintf(" (recipe \"%s\", seed %.0f).", fit$recipe, fit$seed)
         ),
-        sprintf(
-            "Trained on %s cells and %s genes. %s",
-            withCommas(length(model$trained)), withCommas(sum(model$role >= 0)),
-            describeLogged(model$scale)
-        ),
-        sprintf(
-            "Stopped after %d epochs at a loss of %.1f: %s.", last$epoch,
-            last$loss, switch(x$stopped,
-                converged = "the loss had stopped falling", "the last epoch"
-            )
-        ),
-        if (length(model$batches) > 1) {
-            paste("Batches merged:", listSome(model$batches))
-        },
-        if (!is.null(x$runs)) {
+        if (!is.null(fit$runs)) {
             sprintf(
                 "The most typical of %d runs; the median cell moves by %.2g.",
-                length(x$runs$seeds), stats::median(x$runs$movement)
+                length(fit$runs$seeds), stats::median(fit$runs$movement)
             )
         }
-    ))
-    invisible(x)
+    )
+}
+
+nextSteps <- function(fit) {
+    c(
+        "plot(fit, colour_by = labels)" = "draw the map, by labels or genes",
+        "fit$embedding" = "the map's coordinates",
+        "fit$latent" = if (hasOwnLatent(fit)) "the space to cluster cells in",
+        "rankGenes(fit, x)" = "find the genes that follow the map",
+        "predict(fit, newdata)" = "place new cells on the map"
+    )
 }

@@ -5,10 +5,10 @@
 #' mean rank, as in `cor(method = "spearman")`. Where cells lie on an arch or a
 #' tree, the map's axes miss the genes that change along it: use `along`.
 #'
-#' Values are ranked as the model saw them. So counts are first divided by their
-#' cell's total in `x`, and sequencing depth does not pass for biology. Logs are
-#' ranked as they are, and so is any `x` for a model that took its values as
-#' they were.
+#' Values are ranked as the model saw them, so that sequencing depth does not
+#' pass for biology. Counts, and logs of raw counts, are ranked by their share
+#' of their cell's total in `x`. Logs of normalised values are ranked as they
+#' are, and so is any `x` for a model that took its values as they were.
 #'
 #' Sparse data stay sparse. Data on disk are read twice, in about a gigabyte of
 #' memory, and take 12 bytes in [tempdir()] for each value that is not zero.
@@ -49,20 +49,18 @@ rankGenes <- function(fit, x, transposed = FALSE, n_threads = NULL,
     checkFlag(normalise)
     checkFlag(logged, na = TRUE)
     resources <- newResources(n_threads, BPPARAM, block_size)
-    source <- asSource(x, transposed, preferredAssays(fit$model), ...)
+    source <- modelSource(
+        fit$model, x, transposed, ..., n_threads = resources$n_threads
+    )
     rows <- rowsOfFit(fit, source)
     along <- if (is.null(along)) {
         fit$embedding[rows, , drop = FALSE]
     } else {
         asAxes(alongForCells(along, fit, rows))
     }
-    survey <- surveyGenes(source, resources)
-    divisors <- rep(1, source$dim[2])
-    if (normalise && needsDepth(fit$model, source, survey, logged)) {
-        checkDepthIsKnown(fit$model, source)
-        divisors <- replace(survey$total, survey$total == 0, 1)
-    }
-    rho <- correlateGenes(source, survey, divisors, along, resources)
+    values <- list(source = source, survey = surveyGenes(source, resources))
+    if (normalise) values <- asModelSaw(values, fit$model, logged, resources)
+    rho <- correlateGenes(values, along, resources)
     rankingTable(rho, source$genes, colnames(along))
 }
 
@@ -72,7 +70,7 @@ rowsOfFit <- function(fit, source) {
     n_cells <- nrow(fit$embedding)
     by_name <- !is.null(cells) && !is.null(source$cells)
     fits <- if (by_name) {
-        all(make.names(source$cells) %in% make.names(cells))
+        source$dim[2] > 0 && all(make.names(source$cells) %in% make.names(cells))
     } else {
         source$dim[2] == n_cells
     }
@@ -153,14 +151,45 @@ asAxis <- function(values) {
     values
 }
 
-# Whether the source's values still hold the depth that the model was spared.
-needsDepth <- function(model, source, survey, logged) {
-    (model$scale$logged || model$scale$depth > 0) &&
-        !decideLogged(logged, source, survey)$logged
+# Adds each cell's total as its divisor, unless depth is gone or was never taken
+# out for the model.
+asModelSaw <- function(values, model, logged, resources) {
+    scale <- modelScale(model)
+    if (!scale$logged && !scalesByDepth(model)) return(values)
+    if (decideNewLogged(scale, logged, values$source, values$survey)$logged) {
+        counts <- countsBehindLogs(values$source)
+        if (is.null(counts)) return(values)
+        values <- list(source = counts, survey = surveyGenes(counts, resources))
+    }
+    checkDepthIsKnown(model, values$source)
+    total <- values$survey$total
+    c(values, list(divisors = replace(total, total == 0, 1)))
+}
+
+# A source of the whole counts that these values are the logs of, or NULL.
+countsBehindLogs <- function(source) {
+    logs <- sampleCells(source)@x
+    base <- Find(function(base) {
+        # Large numbers always look whole, so a count of 1 must be among them.
+        whole <- round(base^logs)
+        any(whole == 2) && all(abs(logs - log(whole, base)) < 1e-3)
+    }, c(2, exp(1), 10))
+    if (is.null(base)) return(NULL)
+    replace(source, "read", list(unloggingReader(source$read, base)))
+}
+
+unloggingReader <- function(read, base) {
+    force(read)
+    force(base)
+    function(cells) {
+        block <- compactBlock(read(cells))
+        block$x@x <- round(base^block$x@x) - 1
+        block
+    }
 }
 
 checkDepthIsKnown <- function(model, source) {
-    n_genes <- sum(model$role >= 0)
+    n_genes <- sum(modelledRows(model))
     if (source$dim[1] < n_genes / 2) {
         fail(
             "`x` has ", withCommas(source$dim[1]), " genes and the model ",

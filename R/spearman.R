@@ -21,11 +21,14 @@ surveyGeneBlock <- function(cells, source, n_threads) {
     part
 }
 
-# Genes by columns of `along`, where NA leaves a cell out of its column. Each
-# cell's values are first divided by its divisor. Of data on disk, about
-# `budget` values are held at a time.
-correlateGenes <- function(source, survey, divisors, along, resources,
-                           budget = 4e7) {
+# Genes by columns of `along`, where NA leaves a cell out of its column.
+# `values` holds a `source`, its `survey` and any `divisors` of the cells'
+# values. Of data on disk, about `budget` values are held at a time.
+correlateGenes <- function(values, along, resources, budget = 4e7) {
+    source <- values$source
+    survey <- values$survey
+    divisors <- values$divisors
+    if (is.null(divisors)) divisors <- rep(1, source$dim[2])
     ranks <- centredRanks(along)
     correlate <- function(blocks) {
         cpp_correlate(

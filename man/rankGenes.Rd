@@ -65,10 +65,10 @@ mean rank, as in \code{cor(method = "spearman")}. Where cells lie on an arch or 
 tree, the map's axes miss the genes that change along it: use \code{along}.
 }
 \details{
-Values are ranked as the model saw them. So counts are first divided by their
-cell's total in \code{x}, and sequencing depth does not pass for biology. Logs are
-ranked as they are, and so is any \code{x} for a model that took its values as
-they were.
+Values are ranked as the model saw them, so that sequencing depth does not
+pass for biology. Counts, and logs of raw counts, are ranked by their share
+of their cell's total in \code{x}. Logs of normalised values are ranked as they
+are, and so is any \code{x} for a model that took its values as they were.
 
 Sparse data stay sparse. Data on disk are read twice, in about a gigabyte of
 memory, and take 12 bytes in \code{\link[=tempdir]{tempdir()}} for each value that is not zero.

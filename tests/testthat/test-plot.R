@@ -16,6 +16,11 @@ test_that("a fit is drawn by label, as a factor or as text", {
     expect_equal(ggplot2::layer_data(as_text), drawn)
 })
 
+test_that("labels that are also names of genes stay labels", {
+    drawn <- ggplot2::layer_data(plot(plot_fit, rep(genes, 45)))
+    expect_setequal(drawn$colour, PALETTE[1:2])
+})
+
 test_that("genes show the values that the legend names", {
     expectValues(
         plot(plot_fit, genes, data = counts),

@@ -51,8 +51,18 @@ test_that("depth is left out, whichever form the values have", {
     expect_equal(rankGenes(fit, deeper), ranking)
     logs <- log1p(shares * 1e4)
     expect_equal(rankGenes(fit, logs), ranking)
+    expect_equal(rankGenes(fit, log1p(shares * 1e6)), ranking)
+    expect_equal(rankGenes(fit, log1p(deeper)), ranking)
+    expect_equal(rankGenes(fit, signif(log2(1 + deeper), 6)), ranking)
     of_logs <- suppressMessages(quickFit(logs))
     expect_spearman(rankGenes(of_logs, counts), shares, of_logs$embedding)
+})
+
+test_that("a model that took its values as they were has them ranked so", {
+    fixture <- function(name) readRDS(test_path("fixtures", "format-1", name))
+    fit <- fixture("paper-model.rds")
+    x <- fixture("given.rds")$counts
+    expect_spearman(rankGenes(fit, x), x, fit$embedding)
 })
 
 test_that("a few genes are not taken for a cell's depth", {
@@ -129,9 +139,8 @@ test_that("data on disk are read twice, in bands that keep to the budget", {
     resources <- newResources(2, NULL, 25)
     survey <- surveyGenes(source, resources)
     before <- dir(tempdir())
-    rho <- correlateGenes(
-        source, survey, survey$total, cbind(time), resources, budget = 1000
-    )
+    values <- list(source = source, survey = survey, divisors = survey$total)
+    rho <- correlateGenes(values, cbind(time), resources, budget = 1000)
     expect_equal(reads, 2 * 120)
     expect_identical(dir(tempdir()), before)
     expect_identical(c(rho), rankGenes(fit, counts, along = time)$rho_along)
