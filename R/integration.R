@@ -16,7 +16,10 @@
 #'   of the counts.
 #' @param new.reduction String: the reduction's name.
 #' @param key String: the prefix of its columns. By default, its name.
-#' @param orig,features,scale.layer Passed by `IntegrateLayers()`, and not used.
+#' @param batch `NULL` for the layers, or in their place a vector or data frame
+#'   of batches for each cell, as in [vasc()].
+#' @param orig,features,scale.layer,normalization.method Passed by or through
+#'   `IntegrateLayers()`, and not used.
 #' @param ... Arguments of [vasc()], such as `seed`, `subset_row` or a data
 #'   frame of `covariates`.
 #'
@@ -38,8 +41,9 @@
 # nolint start: object_name_linter. The names are Seurat's.
 VASCIntegration <- function(object, assay = "RNA", layers = NULL,
                             new.reduction = "integrated.vasc",
-                            key = new.reduction, orig = NULL, features = NULL,
-                            scale.layer = NULL, ...) {
+                            key = new.reduction, batch = NULL, orig = NULL,
+                            features = NULL, scale.layer = NULL,
+                            normalization.method = NULL, ...) {
     # nolint end
     checkThat(inherits(object, c("StdAssay", "SCTAssay")), "object", paste(
         "a Seurat 5 assay. Use Seurat::IntegrateLayers(object, method =",
@@ -51,7 +55,7 @@ VASCIntegration <- function(object, assay = "RNA", layers = NULL,
     if (!"counts" %in% assayLayers(object)) {
         fail("Assay ", listSome(assay), " has no counts.")
     }
-    batch <- samplesOf(object, layers)
+    if (is.null(batch)) batch <- samplesOf(object, layers)
     fit <- vasc(assayValues(object, "counts"), batch = batch, ...)
     reduction <- asReduction(latentOf(fit), key, assay, list(model = fit))
     stats::setNames(list(reduction), new.reduction)

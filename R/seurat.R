@@ -12,10 +12,18 @@ seuratLayout <- function(x, assay = NULL, slot = NULL, layer = slot) {
         hasAllCells = function(group) ncol(assays[[group]]) == ncol(x),
         isCorrected = function(group) inherits(assays[[group]], "SCTAssay"),
         values = function(group, layer) assayValues(assays[[group]], layer),
-        code = function(group, layer) {
-            paste0("%s[[", quoteInTemplate(group), "]]")
-        }
+        code = function(group, layer) seuratCode(assays[[group]], group, layer)
     )
+}
+
+seuratCode <- function(assay, group, layer) {
+    code <- paste0("%s[[", quoteInTemplate(group), "]]")
+    get <- "slot"
+    if (inherits(assay, "StdAssay")) {
+        code <- paste0("SeuratObject::JoinLayers(", code, ")")
+        get <- "SeuratObject::LayerData"
+    }
+    paste0(get, "(", code, ", ", quoteInTemplate(layer), ")")
 }
 
 # Version 4 lacks the functions for layers, so R CMD check must not see them.

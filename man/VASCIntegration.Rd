@@ -10,9 +10,11 @@ VASCIntegration(
   layers = NULL,
   new.reduction = "integrated.vasc",
   key = new.reduction,
+  batch = NULL,
   orig = NULL,
   features = NULL,
   scale.layer = NULL,
+  normalization.method = NULL,
   ...
 )
 }
@@ -28,10 +30,14 @@ of the counts.}
 
 \item{key}{String: the prefix of its columns. By default, its name.}
 
-\item{orig, features, scale.layer}{Passed by \code{IntegrateLayers()}, and not used.}
+\item{batch}{\code{NULL} for the layers, or in their place a vector or data frame
+of batches for each cell, as in \code{\link[=vasc]{vasc()}}.}
 
-\item{...}{Arguments of \code{\link[=vasc]{vasc()}}, such as \code{seed}, \code{subset_row} or a data frame
-of \code{covariates}.}
+\item{orig, features, scale.layer, normalization.method}{Passed by or through
+\code{IntegrateLayers()}, and not used.}
+
+\item{...}{Arguments of \code{\link[=vasc]{vasc()}}, such as \code{seed}, \code{subset_row} or a data
+frame of \code{covariates}.}
 }
 \value{
 A list of one reduction, named \code{new.reduction}.

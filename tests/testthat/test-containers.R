@@ -12,7 +12,8 @@ expect_takes <- function(object, values, said = NA, ...) {
 }
 
 withDefaultAssay <- function(object, name, assay) {
-    object[[name]] <- assay
+    # Seurat 5 warns of an assay without counts.
+    suppressWarnings(object[[name]] <- assay)
     SeuratObject::DefaultAssay(object) <- name
     object
 }
@@ -96,6 +97,10 @@ test_that("the line that removes empty cells looks at the values in use", {
     object <- simulatedSeurat()
     object[["other"]] <- SeuratObject::CreateAssayObject(holed)
     expect_equal(cellsLeft(object, assay = "other"), 119, ignore_attr = TRUE)
+    if (packageVersion("SeuratObject") >= "5.0.0") {
+        parts <- SeuratObject::CreateSeuratObject(holed, meta.data = object[[]])
+        expect_equal(cellsLeft(splitSeurat(parts)), 119)
+    }
     others <- list(`50%` = experimentOf(counts = holed))
     sce <- experimentOf(counts = COUNTS, others = others)
     expect_equal(cellsLeft(sce, altexp = "50%"), 119)

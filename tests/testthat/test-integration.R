@@ -30,6 +30,8 @@ test_that("an assay that cannot be integrated is refused", {
     expect_error(VASCIntegration(object), "IntegrateLayers")
     skip_if_not_installed("SeuratObject", "5.0.0")
     expect_error(VASCIntegration(object[["RNA"]]), "Split them")
+    object <- splitSeurat(object)
+    expect_error(VASCIntegration(object[["RNA"]], batch = 1:3), "`batch`")
     logs <- SeuratObject::CreateAssay5Object(data = SIM$counts)
     expect_error(VASCIntegration(logs), "no counts")
 })
