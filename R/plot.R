@@ -12,7 +12,7 @@
 #'     matched by name.
 #' @param values A string: what to show of a gene. `"observed"` is its value in
 #'     `data` (or else in `newdata`) and `"expression"` its denoised value, both
-#'     as log2(1 + depth-normalised value). `"dropout"` is its dropout
+#'     on the log scale of [predict.vasc()]. `"dropout"` is its dropout
 #'     probability. The default is `"observed"` if `data` is given and
 #'     `"expression"` if not.
 #' @param newdata `NULL`, or new cells in any form that [predict.vasc()] takes.
@@ -43,6 +43,7 @@ plot.vasc <- function(x, colour_by = NULL, data = NULL,
     values <- rlang::arg_match(values)
     predicted <- predictor(x, newdata, predict_args)
     map <- if (is.null(newdata)) x else predicted(type = "embedding")
+    if (length(map) == 0) fail("`newdata` has no cells to draw.")
     shown <- colourKind(colour_by, x, nrow(asCoordinates(map)), values)
     if (is.null(data)) data <- newdata
     if (shown == "novelty" && is.null(newdata)) {
@@ -57,18 +58,22 @@ plot.vasc <- function(x, colour_by = NULL, data = NULL,
         observed = observedCells(x, data, colour_by, map),
         byGene(predicted(type = shown, genes = colour_by), colour_by)
     )
-    if (is.null(legend_title)) legend_title <- VALUE_TITLES[[shown]]
+    if (is.null(legend_title)) legend_title <- valueTitle(shown, x)
     plotMap(
         map, colours, legend_title = legend_title, split_by = split_by,
         background = if (!is.null(newdata)) x$embedding, ...
     )
 }
 
-VALUE_TITLES <- list(
-    observed = "Observed\nexpression\n(log2)",
-    expression = "Denoised\nexpression\n(log2)",
-    dropout = "Dropout\nprobability", novelty = "Novelty"
-)
+valueTitle <- function(kind, fit) {
+    # Logs that the user took may have any base.
+    unit <- if (modelScale(fit$model)$logged) "(log)" else "(log2)"
+    switch(kind,
+        observed = paste("Observed", "expression", unit, sep = "\n"),
+        expression = paste("Denoised", "expression", unit, sep = "\n"),
+        dropout = "Dropout\nprobability", novelty = "Novelty"
+    )
+}
 
 # predict() for the cells that are coloured.
 predictor <- function(fit, newdata, predict_args) {
@@ -83,24 +88,30 @@ predictor <- function(fit, newdata, predict_args) {
     function(...) do.call(run, c(list(...), predict_args))
 }
 
-# Text for each cell is labels, unless it names as many different genes.
+# What `colour_by` stands for: "given" colours, "novelty", or genes' `values`.
 colourKind <- function(colour_by, fit, n_cells, values) {
     if (!rlang::is_bare_character(colour_by) || is.matrix(colour_by)) {
         return("given")
     }
     if (identical(colour_by, "novelty")) return("novelty")
-    labels <- mayLabel(colour_by, n_cells)
-    if (labels && anyDuplicated(colour_by)) return("given")
-    unknown <- unknownGenes(colour_by, fit)
-    if (length(unknown) == 0 && length(colour_by) > 0) return(values)
-    if (labels) return("given")
-    fail(
-        "`colour_by` must be gene names, or one label for each of the ",
-        withCommas(n_cells), " cells. Its length is ",
-        withCommas(length(colour_by)), if (length(unknown) > 0) {
-            paste(", and the fit has no gene named", listSome(unknown))
-        }, "."
-    )
+    if (areGenes(colour_by, fit, n_cells)) values else "given"
+}
+
+# Text for each cell is labels, unless it names as many different genes.
+areGenes <- function(text, fit, n_cells) {
+    if (mayLabel(text, n_cells)) {
+        return(!anyDuplicated(text) && all(text %in% modelGenes(fit$model)))
+    }
+    unknown <- unknownGenes(text, fit)
+    if (length(unknown) > 0) {
+        fail(
+            "`colour_by` must be gene names, or one label for each of the ",
+            withCommas(n_cells), " cells. Its length is ",
+            withCommas(length(text)), ", and the fit has no gene named ",
+            listSome(unknown), "."
+        )
+    }
+    length(text) > 0
 }
 
 # Labels with names may be of more cells than are drawn.

@@ -55,12 +55,14 @@ labelLayer <- function(crowded) {
         size = if (crowded) 2.2 else 2.6, fill = "#FFFFFFCC",
         label.padding = 0.12, box.padding = 0.15, point.padding = 0.3,
         min.segment.length = 0.1, segment.size = 0.25, max.overlaps = Inf,
-        max.time = 60, seed = 1
+        force_pull = 0.1, max.time = 60, seed = 1
     )
 }
 
 # Names go on the cell nearest their group's median, where no cell may lie.
 centralCells <- function(cells, scales, most = 100) {
+    # The user's own limits turn the cells outside them to NA.
+    cells <- cells[!is.na(cells$x + cells$y), ]
     groups <- split(seq_len(nrow(cells)), cells$label, drop = TRUE)
     groups <- groups[rank(-lengths(groups), ties.method = "first") <= most]
     offset <- function(v) (v - stats::median(v))^2

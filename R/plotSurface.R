@@ -6,8 +6,8 @@
 #'
 #' @param fit A fit from [vasc()] with two components.
 #' @param genes A character vector of gene names, which get a panel each.
-#' @param type A string: `"expression"` for the denoised value, as log2(1 +
-#'     depth-normalised value), or `"dropout"` for the dropout probability.
+#' @param type A string: `"expression"` for the denoised value, on the log scale
+#'     of [predict.vasc()], or `"dropout"` for the dropout probability.
 #' @param reach A number from 0 to 0.25: how far the surface extends from the
 #'     cells, as a share of the map's longer side.
 #' @param point_size A number, or `NULL` to suit the number of cells. 0 leaves
@@ -43,16 +43,25 @@ plotSurface <- function(fit, genes, type = c("expression", "dropout"),
     own <- !is.null(ranges)
     pixels <- list(cells = cellPositions(grid$points, c(1, 2)))
     surface <- stackCells(list(pixels), values, ranges, NULL)
+    whole <- wholeSurface(length(grid$near))
     ggplot2::ggplot(surface, ggplot2::aes(.data$x, .data$y)) +
-        ggplot2::geom_raster(numberMapping("fill", own)) +
+        ggplot2::geom_raster(numberMapping("fill", own), stat = whole) +
         surfaceCells(map, point_size) +
-        numberScale("fill", VALUE_TITLES[[type]], "transparent", own) +
+        numberScale("fill", valueTitle(type, fit), "transparent", own) +
         mapFacets(NULL, genes, ranges, FALSE, c(1, 2)) +
         ggplot2::labs(caption = if (any(far)) {
             paste0("Far-off cells (", withCommas(sum(far)), ") are left out.")
         }) +
         paperTheme() +
         mapAxes(list(map), c(1, 2))
+}
+
+# A stat that refuses facets which cut the surfaces up, or pile them up.
+wholeSurface <- function(n_pixels) {
+    panelStat(function(pixels, scales) {
+        if (nrow(pixels) == n_pixels) return(pixels)
+        fail("A surface is for all cells, and takes no facets added by hand.")
+    })
 }
 
 # For each gene, its value at each pixel.

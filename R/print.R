@@ -37,12 +37,13 @@ describeMap <- function(fit) {
 
 describeInput <- function(fit) {
     trained <- countTrainedCells(fit$model)
-    paste0(
+    learned <- paste0(
         "Learned from ", counted(sum(modelledRows(fit$model)), "gene"),
         if (trained < nrow(fit$embedding)) {
             paste(" in a sample of", counted(trained, "cell"))
-        }, ". ", describeLogged(modelScale(fit$model))
+        }, "."
     )
+    c(learned, describeLogged(modelScale(fit$model)))
 }
 
 describeRemoved <- function(model) {

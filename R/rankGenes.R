@@ -66,11 +66,12 @@ rankGenes <- function(fit, x, transposed = FALSE, n_threads = NULL,
 
 # For each of the source's cells, its position among the fit's.
 rowsOfFit <- function(fit, source) {
+    if (source$dim[2] == 0) fail("`x` has no cells.")
     cells <- rownames(fit$embedding)
     n_cells <- nrow(fit$embedding)
     by_name <- !is.null(cells) && !is.null(source$cells)
     fits <- if (by_name) {
-        source$dim[2] > 0 && all(make.names(source$cells) %in% make.names(cells))
+        all(make.names(source$cells) %in% make.names(cells))
     } else {
         source$dim[2] == n_cells
     }

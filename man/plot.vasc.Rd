@@ -29,7 +29,7 @@ matched by name.}
 
 \item{values}{A string: what to show of a gene. \code{"observed"} is its value in
 \code{data} (or else in \code{newdata}) and \code{"expression"} its denoised value, both
-as log2(1 + depth-normalised value). \code{"dropout"} is its dropout
+on the log scale of \code{\link[=predict.vasc]{predict.vasc()}}. \code{"dropout"} is its dropout
 probability. The default is \code{"observed"} if \code{data} is given and
 \code{"expression"} if not.}
 

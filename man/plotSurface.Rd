@@ -19,8 +19,8 @@ plotSurface(
 
 \item{genes}{A character vector of gene names, which get a panel each.}
 
-\item{type}{A string: \code{"expression"} for the denoised value, as log2(1 +
-depth-normalised value), or \code{"dropout"} for the dropout probability.}
+\item{type}{A string: \code{"expression"} for the denoised value, on the log scale
+of \code{\link[=predict.vasc]{predict.vasc()}}, or \code{"dropout"} for the dropout probability.}
 
 \item{reach}{A number from 0 to 0.25: how far the surface extends from the
 cells, as a share of the map's longer side.}

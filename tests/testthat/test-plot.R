@@ -36,6 +36,12 @@ test_that("genes show the values that the legend names", {
     )
 })
 
+test_that("the legend claims no base for the user's own logs", {
+    of_logs <- quickFit(logNormalise(counts), logged = TRUE)
+    expect_match(textOf(plot(of_logs, genes)), "\\(log\\)", all = FALSE)
+    expect_match(textOf(plot(plot_fit, genes)), "\\(log2\\)", all = FALSE)
+})
+
 test_that("new cells are drawn over the greyed training cells", {
     new <- counts[, 1:10]
     plot <- plot(plot_fit, plot_sim$cells$label[1:10], newdata = new)
@@ -78,6 +84,7 @@ test_that("mistakes get a clear error", {
     expect_error(plot(plot_fit, c("gene1", "XYZ")), "no gene named \"XYZ\"")
     expect_error(plot(plot_fit, letters), "each of the 90 cells")
     expect_error(plot(plot_fit, 1:90, newdata = counts[, 1:10]), "10 cells")
+    expect_error(plot(plot_fit, newdata = counts[, 0]), "no cells")
     expect_error(plot(plot_fit, "novelty"), "newdata = ")
     expect_error(plot(plot_fit, genes, values = "observed"), "data = counts")
     expect_error(plot(plot_fit, genes, values = "raw"), "`values`")

@@ -146,6 +146,8 @@ test_that("labels go on the map on request, or when there are many", {
     named <- ggplot2::layer_data(plotMap(map, groups, show_labels = TRUE), 2)
     expect_equal(as.character(named$label), groups[named$x])
     expect_equal(nrow(ggplot2::layer_data(plotMap(map, factor(1:60)), 2)), 60)
+    cropped <- plotMap(map, groups, show_labels = TRUE) + ggplot2::xlim(1, 30)
+    expect_setequal(ggplot2::layer_data(cropped, 2)$label, c("a", "b"))
 })
 
 test_that("points shrink as cells grow, down to a size that still shows", {

@@ -45,6 +45,8 @@ test_that("bad arguments are named", {
     expect_error(plotSurface(plot_fit, character()), "`genes`")
     expect_error(plotSurface(plot_fit, "gene1", "observed"), "`type`")
     expect_error(plotSurface(plot_fit, "gene1", reach = 2), "`reach`")
+    plot <- plotSurface(plot_fit, "gene1", point_size = 0)
+    expect_error(textOf(plot + ggplot2::facet_wrap(~ x > 0)), "added by hand")
     line <- vasc(plot_sim$counts, ncomponents = 1, seed = 1)
     expect_error(plotSurface(line, "gene1"), "ncomponents = 2")
 })

@@ -79,6 +79,7 @@ test_that("cells are matched by name", {
         rankGenes(fit, some), shares[, 90:11], fit$embedding[90:11, ]
     )
     expect_error(rankGenes(fit, unnamed(some)), "fit's 120 cells")
+    expect_error(rankGenes(fit, counts[, 0]), "no cells")
     colnames(some)[7] <- "stranger"
     expect_error(rankGenes(fit, some), "stranger")
     moved <- replace(fit, "reordered", TRUE)
