@@ -57,6 +57,34 @@ cpp_correlate <- function(blocks, n_genes, divisors, ranks, n_threads) {
     .Call(`_vasc_cpp_correlate`, blocks, n_genes, divisors, ranks, n_threads)
 }
 
+cpp_count_rows <- function(path) {
+    .Call(`_vasc_cpp_count_rows`, path)
+}
+
+cpp_fill_buckets <- function(folder, genes, cells, values, n_cells) {
+    .Call(`_vasc_cpp_fill_buckets`, folder, genes, cells, values, n_cells)
+}
+
+cpp_read_buckets <- function(folder, cells, sizes) {
+    .Call(`_vasc_cpp_read_buckets`, folder, cells, sizes)
+}
+
+cpp_sparse_from_dense <- function(x, cells, transposed, n_threads) {
+    .Call(`_vasc_cpp_sparse_from_dense`, x, cells, transposed, n_threads)
+}
+
+cpp_sparse_from_list <- function(columns, n_rows, n_threads) {
+    .Call(`_vasc_cpp_sparse_from_list`, columns, n_rows, n_threads)
+}
+
+cpp_sparse_from_triplets <- function(i, j, x, rows, n_cols, first) {
+    .Call(`_vasc_cpp_sparse_from_triplets`, i, j, x, rows, n_cols, first)
+}
+
+cpp_sparse_from_runs <- function(i, lengths, x, rows) {
+    .Call(`_vasc_cpp_sparse_from_runs`, i, lengths, x, rows)
+}
+
 cpp_train <- function(blocks, reading, batch, settings, state, hooks, on_cuda, n_threads) {
     .Call(`_vasc_cpp_train`, blocks, reading, batch, settings, state, hooks, on_cuda, n_threads)
 }

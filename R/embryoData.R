@@ -84,10 +84,13 @@ download <- function(url, path) {
 }
 
 readEmbryos <- function(paths) {
-    counts <- readTable(paths[1], dec = ".", header = TRUE, gene_column = 1)
+    counts <- readExpression(
+        paths[1], dec = ".", header = TRUE, gene_column = 1,
+        leave_out = character()
+    )
     sdrf <- strictly(paths[2], utils::read.delim(
-        text = readText(paths[2]), check.names = FALSE, fill = FALSE,
-        colClasses = "character"
+        text = filledLines(paths[2], paths[2]), check.names = FALSE,
+        fill = FALSE, colClasses = "character"
     ))
     rows <- match(colnames(counts), sdrf[["Source Name"]])
     if (anyNA(rows)) {

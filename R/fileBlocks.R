@@ -1,24 +1,44 @@
-# Reading chosen cells from a matrix in an HDF5 file.
+# Reading chosen cells from a matrix in an HDF5 file. `rows` says where each of
+# its rows goes, as describeGenes() gives it.
 
 # Values held at a time where a layout makes us read more than we keep.
 HDF5_STEP <- 2^22
 
 # The closure travels to workers, so it holds neither names nor pointers.
-hdf5Reader <- function(path, matrix, keep) {
-    force(matrix)
-    force(keep)
+hdf5Reader <- function(path, stamp, matrix, rows) {
     force(path)
+    force(stamp)
+    force(matrix)
+    force(rows)
+    cache <- new.env(parent = emptyenv())
     function(cells) {
-        if (!length(cells)) {
-            x <- newSparse(NULL, 0, NULL, matrix$dim[1])
-        } else {
-            reader <- switch(matrix$layout,
-                by_cell = readByCell, by_gene = readByGene, readDense
-            )
-            x <- reader(localHdf5(path), matrix, cells, path)
-        }
-        if (is.null(keep)) x else x[keep, , drop = FALSE]
+        file <- localUnchanged(path, stamp)
+        x <- readCells(file, matrix, cells, rows, cache, path)
+        checkUnchanged(path, stamp)
+        x
     }
+}
+
+readCells <- function(file, matrix, cells, rows, cache, path) {
+    if (!length(cells)) return(cpp_sparse_from_runs(0L[0], 0[0], 0[0], rows))
+    whole <- length(cells) == matrix$dim[2]
+    if (whole && matrix$layout == "by_gene") {
+        genes <- which(rows >= 0)
+        return(Matrix::t(readRuns(file, matrix, genes, cells - 1L, path)))
+    }
+    if (isScattered(matrix) && (!whole || isDense(matrix))) {
+        return(readRegrouped(file, matrix, cells, rows, cache, path))
+    }
+    read <- if (isDense(matrix)) readDense else readRuns
+    read(file, matrix, cells, rows, path)
+}
+
+# Whether reading a few cells means reading very many.
+isScattered <- function(matrix) {
+    if (!isDense(matrix)) {
+        return(matrix$layout == "by_gene" || matrix$chunk > HDF5_STEP / 4)
+    }
+    as.double(matrix$chunk[2]) * matrix$dim[1] > 4 * HDF5_STEP
 }
 
 checkNonZeros <- function(n) {
@@ -29,8 +49,9 @@ checkNonZeros <- function(n) {
             " non-zero values. ", remedy
         )
     }
+    # The values as read, the result, and a copy of it without other features.
     # Asking the system costs more than reading a few values.
-    if (n > 1e6) checkMemory(32 * n, "Reading this file whole", remedy)
+    if (n > 1e7) checkMemory(36 * n, "Reading this file whole", remedy)
 }
 
 # The first and last of each run of consecutive cells.
@@ -45,59 +66,49 @@ readPart <- function(file, matrix, part, starts, counts, path) {
     strictly(path, h5Runs(file, name, starts, counts, int64 = int64))
 }
 
-readByCell <- function(file, matrix, cells, path) {
-    span <- cells[length(cells)] - cells[1] + 2
-    p <- as.double(readPart(file, matrix, "indptr", cells[1], span, path))
-    cells <- cells - cells[1] + 1L
-    runs <- cellRuns(cells)
+# Some of a sparse matrix's stored columns, be they cells or genes.
+readRuns <- function(file, matrix, columns, rows, path) {
+    span <- columns[length(columns)] - columns[1] + 2
+    p <- as.double(readPart(file, matrix, "indptr", columns[1], span, path))
+    columns <- columns - columns[1] + 1L
+    runs <- cellRuns(columns)
     starts <- p[runs$first]
     counts <- p[runs$last + 1] - starts
     checkNonZeros(sum(counts))
     i <- readPart(file, matrix, "indices", starts + 1, counts, path)
     x <- readPart(file, matrix, "data", starts + 1, counts, path)
-    p <- c(0, cumsum(p[cells + 1] - p[cells]))
-    strictly(path, newSparse(i, p, x, matrix$dim[1]))
+    strictly(path, cpp_sparse_from_runs(i, diff(p)[columns], x, rows))
 }
 
-# A cell's values lie all over the file, so every call passes over all indices.
-readByGene <- function(file, matrix, cells, path, step = HDF5_STEP) {
-    p <- h5First(file, paste0(matrix$name, "/indptr"))
-    total <- as.double(p[length(p)])
-    checkNonZeros(total * length(cells) / matrix$dim[2])
-    column <- integer(matrix$dim[2])
-    column[cells] <- seq_along(cells)
-    parts <- lapply(seq(0, max(total - 1, 0), by = step), function(start) {
-        count <- min(step, total - start)
-        read <- function(part) {
-            readPart(file, matrix, part, start + 1, count, path)
-        }
-        j <- as.integer(read("indices"))
-        if (!isTRUE(min(j, 0) == 0 && max(j, 0) < length(column))) {
-            failFile(path, "it is damaged (a cell's index is out of range).")
-        }
-        j <- column[j + 1L]
-        at <- which(j > 0)
-        list(
-            i = findInterval(start + at - 1, p), j = j[at],
-            x = as.double(if (length(at)) read("data")[at])
-        )
-    })
-    Matrix::drop0(Matrix::sparseMatrix(
-        collect(parts, "i"), collect(parts, "j"),
-        x = collect(parts, "x"), dims = c(matrix$dim[1], length(cells))
+# The largest multiple of `unit` that is within `most`, or else one.
+wholeUnits <- function(unit, most) unit * max(1, most %/% unit)
+
+readDense <- function(file, matrix, cells, rows, path, step = HDF5_STEP) {
+    width <- wholeUnits(matrix$chunk[2], step / matrix$dim[1])
+    groups <- split(cells, (cells - 1L) %/% as.integer(width))
+    parts <- vector("list", length(groups))
+    total <- 0
+    for (k in seq_along(groups)) {
+        x <- readTile(file, matrix, groups[[k]], 1, matrix$dim[1], path)
+        total <- total + length(x@x)
+        checkNonZeros(total)
+        parts[[k]] <- list(i = x@i, n = diff(x@p), x = x@x)
+    }
+    cpp_sparse_from_runs(
+        collect(parts, "i"), collect(parts, "n"), collect(parts, "x"), rows
+    )
+}
+
+# `n_genes` genes from the `first` on, of some cells of a dense matrix.
+readTile <- function(file, matrix, cells, first, n_genes, path) {
+    by_gene <- matrix$layout == "dense_by_gene"
+    turn <- if (by_gene) rev else identity
+    size <- turn(c(n_genes, length(cells)))
+    runs <- cellRuns(cells)
+    values <- strictly(path, h5Runs(
+        file, matrix$name, runs$first, runs$last - runs$first + 1,
+        axis = 2 - by_gene, size = size, corner = turn(c(first, 1))
     ))
-}
-
-readDense <- function(file, matrix, cells, path, step = HDF5_STEP) {
-    genes <- matrix$dim[1]
-    axis <- if (matrix$layout == "dense") 2 else 1
-    blocks <- split(cells, (seq_along(cells) - 1L) %/% ceiling(step / genes))
-    sparseFromBlocks(length(blocks), genes, function(k) {
-        runs <- cellRuns(blocks[[k]])
-        counts <- runs$last - runs$first + 1
-        values <- strictly(path, {
-            h5Runs(file, matrix$name, runs$first, counts, axis)
-        })
-        if (axis == 1) t(array(values, c(sum(counts), genes))) else values
-    }, check = checkNonZeros)
+    dim(values) <- size
+    strictly(path, denseToSparse(values, seq_along(cells), by_gene))
 }

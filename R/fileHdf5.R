@@ -1,38 +1,56 @@
 # Opening HDF5 files. Each format describes itself as a list of `matrix` (name,
-# layout, dim), `symbols`, `ids`, `types`, `cells` and `logged`.
+# layout, dim), `features`, `cells`, `logged`, and perhaps `part` and the name
+# of its `cell_table`.
 
-openHdf5 <- function(path, use_ids, genome, layer) {
+openHdf5 <- function(path, options) {
     needPackage("rhdf5", "to read .h5, .h5ad and .loom files")
+    stamp <- fileStamp(path)
     file <- localHdf5(path)
-    about <- strictly(path, describeHdf5(file, path, genome, layer))
-    matrix <- about$matrix
+    about <- strictly(path, describeHdf5(file, path, options))
+    matrix <- checkedMatrix(file, about$matrix, path)
+    for (names in about$features) {
+        checkNameCounts(list(names, about$cells), matrix$dim, path)
+    }
+    features <- lapply(about$features, asNames)
+    genes <- describeGenes(features, matrix$dim[1], options$use_ids, path)
+    n_cells <- matrix$dim[2]
+    list(
+        dim = c(sum(genes$rows >= 0), n_cells),
+        dimnames = list(genes$names, asNames(about$cells)),
+        read = hdf5Reader(path, stamp, matrix, genes$rows), on_disk = TRUE,
+        logged = about$logged, part = about$part, cells_in_rows = FALSE,
+        annotation = if (!is.null(about$cell_table)) {
+            annotationReader(path, stamp, about$cell_table, n_cells)
+        }
+    )
+}
+
+describeHdf5 <- function(file, path, options) {
+    if (h5Has(file, "row_attrs")) return(describeLoom(file, path, options))
+    root <- h5adRoot(file)
+    if (!is.null(root)) return(describeH5ad(file, root, path, options))
+    describeTenx(file, path, options$genome)
+}
+
+# Adds `chunk`: how many values, or genes and cells, are stored as one.
+checkedMatrix <- function(file, matrix, path) {
     if (length(matrix$dim) != 2 || !isWithin(matrix$dim, 1, Inf, TRUE)) {
         failFile(path, "it has no matrix of genes and cells.")
     }
     checkShape(matrix$dim[1], matrix$dim[2])
     matrix$dim <- as.integer(matrix$dim)
-    if (matrix$layout %in% c("by_cell", "by_gene")) {
+    if (isDense(matrix)) {
+        chunk <- h5Chunk(file, matrix$name)
+        if (is.null(chunk)) chunk <- c(h5Dim(file, matrix$name)[1], 1)
+        matrix$chunk <- if (matrix$layout == "dense") chunk else rev(chunk)
+    } else {
         strictly(path, checkPointers(file, matrix))
+        matrix$chunk <- max(1, h5Chunk(file, paste0(matrix$name, "/data")))
     }
-    for (names in about[c("symbols", "ids", "types")]) {
-        checkNameCounts(list(names, about$cells), matrix$dim, path)
-    }
-    genes <- describeGenes(about$symbols, about$ids, about$types, use_ids, path)
-    dim <- matrix$dim
-    if (!is.null(genes$keep)) dim[1] <- length(genes$keep)
-    asNames <- function(names) if (!is.null(names)) as.character(names)
-    list(
-        dim = dim, dimnames = lapply(list(genes$names, about$cells), asNames),
-        read = hdf5Reader(path, matrix, genes$keep), on_disk = TRUE,
-        logged = about$logged
-    )
+    matrix
 }
 
-describeHdf5 <- function(file, path, genome, layer) {
-    if (h5Has(file, "obs")) return(describeH5ad(file, path, layer))
-    if (h5Has(file, "row_attrs")) return(describeLoom(file, path, layer))
-    describeTenx(file, path, genome)
-}
+isDense <- function(matrix) startsWith(matrix$layout, "dense")
 
 checkPointers <- function(file, matrix) {
     names <- paste0(matrix$name, c("/indptr", "/indices", "/data"))
@@ -44,6 +62,15 @@ checkPointers <- function(file, matrix) {
     if (!isTRUE(ok)) fail("its pointers do not fit its values")
 }
 
+checkUnchanged <- function(path, stamp) {
+    if (!identical(fileStamp(path), stamp)) {
+        failFile(
+            path, "it was changed or removed while it was being read. Try ",
+            "again once nothing writes to it."
+        )
+    }
+}
+
 # Open until the caller returns.
 localHdf5 <- function(path, frame = parent.frame()) {
     file <- strictly(path, rhdf5::H5Fopen(path, flags = "H5F_ACC_RDONLY"))
@@ -51,59 +78,7 @@ localHdf5 <- function(path, frame = parent.frame()) {
     file
 }
 
-h5Has <- function(file, name) rhdf5::H5Lexists(file, name)
-
-h5IsGroup <- function(file, name) {
-    object <- rhdf5::H5Oopen(file, name)
-    on.exit(rhdf5::H5Oclose(object))
-    rhdf5::H5Iget_type(object) == "H5I_GROUP"
-}
-
-h5Children <- function(file, name) {
-    if (!h5Has(file, name) || !h5IsGroup(file, name)) return(character())
-    group <- rhdf5::H5Gopen(file, name)
-    on.exit(rhdf5::H5Gclose(group))
-    rhdf5::h5ls(group, recursive = FALSE, datasetinfo = FALSE)$name
-}
-
-# The first of `names` that exists, as a vector; else NULL.
-h5First <- function(file, names) {
-    name <- Find(function(name) h5Has(file, name), names)
-    if (is.null(name)) return(NULL)
-    as.vector(rhdf5::h5read(file, name, bit64conversion = "double"))
-}
-
-# In R's order, which is the reverse of HDF5's.
-h5Dim <- function(file, name) {
-    data <- rhdf5::H5Dopen(file, name)
-    on.exit(rhdf5::H5Dclose(data))
-    space <- rhdf5::H5Dget_space(data)
-    on.exit(rhdf5::H5Sclose(space), add = TRUE)
-    as.double(rhdf5::H5Sget_simple_extent_dims(space)$size)
-}
-
-# Increasing runs along one axis, as a vector. They are read as one selection,
-# so that no chunk is decompressed twice.
-h5Runs <- function(file, name, starts, counts, axis = 1, int64 = "double") {
-    if (sum(counts) == 0) return(integer())
-    dim <- h5Dim(file, name)
-    ones <- rep(1, length(dim))
-    data <- rhdf5::H5Dopen(file, name)
-    on.exit(rhdf5::H5Dclose(data))
-    from <- rhdf5::H5Dget_space(data)
-    on.exit(rhdf5::H5Sclose(from), add = TRUE)
-    to <- rhdf5::H5Screate_simple(replace(dim, axis, sum(counts)))
-    on.exit(rhdf5::H5Sclose(to), add = TRUE)
-    op <- "H5S_SELECT_SET"
-    for (k in which(counts > 0)) {
-        rhdf5::H5Sselect_hyperslab(
-            from, op,
-            start = replace(ones, axis, starts[k]), count = ones,
-            block = replace(dim, axis, counts[k])
-        )
-        op <- "H5S_SELECT_OR"
-    }
-    values <- rhdf5::H5Dread(data, from, to, bit64conversion = int64)
-    dim(values) <- NULL
-    values
+localUnchanged <- function(path, stamp, frame = parent.frame()) {
+    checkUnchanged(path, stamp)
+    localHdf5(path, frame)
 }

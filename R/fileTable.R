@@ -1,43 +1,91 @@
-# Delimited tables: finding the header, the separator and the decimal mark.
+# Delimited tables: finding the header, and the column that names the rows.
 
-readTable <- function(path, dec = NULL, header = NA, gene_column = NULL) {
-    lines <- readText(path)
-    # Spreadsheets write an empty row as bare separators.
-    lines <- lines[grepl("[^[:space:],;\"]", lines, useBytes = TRUE)]
-    if (!length(lines)) failFile(path, "it is empty.")
-    if (!all(validUTF8(lines))) {
-        failFile(path, "it is not UTF-8 text. Save it as \"CSV UTF-8\".")
+# `options` are the arguments of readExpression().
+openTable <- function(path, options) {
+    table <- readColumns(path, options)
+    columns <- table$columns
+    text <- vapply(columns, isText, NA)
+    named_by <- options$gene_column
+    if (is.null(named_by)) named_by <- findGenes(columns, text, path)
+    checkCount(named_by, min = 0, max = length(columns), "gene_column")
+    rows <- if (named_by > 0) asNames(columns[[named_by]])
+    refuse <- function(doubtful) {
+        failFile(
+            path, describeDoubt(doubtful), " Use readExpression(path, ",
+            "leave_out = ", deparse1(doubtful), "), or `leave_out = ",
+            "character()` to keep every column."
+        )
     }
+    values <- valueColumns(columns, text, named_by, options$leave_out, refuse)
+    if (!length(values)) failFile(path, "it has no columns of numbers.")
+    x <- columnsToSparse(
+        lapply(columns[values], asNumbers, table$dec), rows, options$n_threads
+    )
+    kept <- valueRows(x, options$leave_out)
+    if (!length(kept)) failFile(path, "it has no genes.")
+    if (length(kept) < nrow(x)) x <- x[kept, , drop = FALSE]
+    checkFinite(x, path, function(i, j) columns[[values[j]]][kept[i]])
+    x <- withoutTotals(x)
+    if (is.null(options$leave_out)) checkEdges(x, values, refuse)
+    inMemory(x, cells_in_rows = rowsAreCells(names(columns)[named_by], rows))
+}
+
+# Gives the `columns`, named if there is a header, and the decimal mark `dec`.
+readColumns <- function(path, options) {
+    plain <- localPlainText(path)
+    checkTextMemory(8 * file.size(plain))
+    layout <- findLayout(filledLines(plain, path, 120), options$header, path)
+    sep <- layout$sep
+    # Ids are read as text, so that they keep every digit.
+    second_is_id <- any(isLabel(labelKeys(layout$labels[2]), ID_LABELS))
+    as_text <- unique(c(1, if (second_is_id) 2, options$gene_column))
+    as_text <- list(character = as_text[as_text %in% seq_len(layout$width)])
+    parse <- function(dec, classes = as_text) {
+        parseTable(
+            plain, path, layout, n_threads = options$n_threads,
+            dec = if (is.null(dec) || dec == sep) "." else dec,
+            colClasses = classes
+        )
+    }
+    dec <- options$dec
+    if (is.null(dec)) dec <- plainDecimalMark(layout$fields)
+    columns <- parse(dec)
+    if (is.null(dec)) {
+        marked <- which(vapply(columns[-1], hasMarks, NA)) + 1
+        if (length(marked)) fields <- parse(".", "character")[marked]
+        fields <- if (length(marked)) unique(unlist(lapply(fields, unique)))
+        dec <- findDecimalMark(fields, sep, path)
+        if (dec != ".") columns <- parse(dec)
+    }
+    for (column in Filter(is.character, columns)) checkUtf8(column, path)
+    if (!is.null(layout$labels)) {
+        names(columns) <- columnNames(layout$labels, columns, path)
+    }
+    list(columns = columns, dec = dec)
+}
+
+hasMarks <- function(column) {
+    if (!is.character(column)) return(is.double(column) && is.numeric(column))
+    any(grepl("^[-+]?[0-9]*[.,][0-9][-+0-9.,eE]*$", column, useBytes = TRUE))
+}
+
+# From the first `lines`: the separator, the header's `labels`, how many filled
+# lines are `above` the values and how many lines in all, and some `fields`.
+findLayout <- function(lines, header, path) {
     sep <- findSeparator(lines)
-    rows <- lapply(utils::head(lines, 50), splitFields, sep)
+    rows <- lapply(lines, splitFields, sep, n = 100)
     top <- findTop(rows)
-    titles <- lines[seq_len(top - 1)]
-    noteLeftOut("lines above the table", strtrim(titles, 40))
-    if (is.na(header)) header <- isHeader(rows[[top]], rows[top + 1], path)
-    lines <- lines[seq_along(lines) >= top + header]
-    if (!length(lines)) failFile(path, "it has no rows of values.")
-    if (is.null(dec)) dec <- findDecimalMark(lines, sep, path)
-    columns <- parseRows(lines, sep, dec, path)
-    if (header) names(columns) <- columnNames(rows[[top]], columns, path)
-    tableToMatrix(columns, dec, gene_column, path)
-}
-
-splitFields <- function(line, sep) {
-    # A title may hold a lone quote, which scan() warns of.
-    suppressWarnings(scan(
-        text = line, what = "", sep = trimws(sep, whitespace = " "),
-        quote = "\"", na.strings = character(), strip.white = TRUE, quiet = TRUE
-    ))
-}
-
-# The one that splits most of the last rows alike. Commas come after semicolons
-# and tabs, beside which they are decimal marks.
-findSeparator <- function(lines, separators = c("\t", ";", ",", " ")) {
-    agreement <- vapply(separators, function(sep) {
-        widths <- lengths(lapply(utils::tail(lines, 10), splitFields, sep))
-        max(tabulate(widths[widths > 1]))
-    }, 0)
-    separators[which.max(agreement)]
+    noteLeftOut("lines above the table", strtrim(lines[seq_len(top - 1)], 40))
+    first <- splitFields(lines[top], sep)
+    second <- splitFields(lines[min(top + 1, length(lines))], sep)
+    if (is.na(header)) header <- isHeader(first, second, path)
+    above <- top - 1 + header
+    if (above == length(lines)) failFile(path, "it has no rows of values.")
+    list(
+        sep = sep, labels = if (header) first, width = length(second),
+        above = above, skip = as.integer(names(lines)[above + 1]) - 1,
+        fields = unique(unlist(lapply(rows[seq_along(rows) > above], `[`, -1)))
+    )
 }
 
 # Titles fill fewer fields than the table, whose header may lack only one.
@@ -49,94 +97,50 @@ findTop <- function(rows) {
     match(TRUE, filled >= full - 1 & !title, nomatch = 1)
 }
 
-looksNumeric <- function(text) {
-    grepl("^[-+]?[.,]?[0-9][0-9., \u00a0]*([eE][-+]?[0-9]+)?$", text)
-}
-
-isHeader <- function(first, following, path) {
-    second <- following[[1]]
-    if (length(first) < length(second) || !nzchar(first[1])) return(TRUE)
+isHeader <- function(first, second, path) {
+    corner <- isLabel(labelKeys(first[1]), ID_LABELS, NUMBERING_LABELS)
+    if (length(first) < length(second) || corner) return(TRUE)
     values <- first[-1][looksNumeric(second[seq_along(first)][-1])]
     if (!length(values)) return(!any(looksNumeric(first)))
     if (mean(looksNumeric(values) | values %in% c("", "NA")) < 0.5) return(TRUE)
-    if (length(values) == 1 || anyDuplicated(values)) return(FALSE)
+    # Numbers that name cells differ, or come in groups, as time points do.
+    runs <- rle(values)
+    grouped <- length(runs$values) > 1 && min(runs$lengths) > 1 &&
+        !anyDuplicated(runs$values)
+    repeated <- length(values) == 1 || anyDuplicated(values)
+    described <- isLabel(labelKeys(first[1]), ANNOTATION_LABELS)
+    if (repeated && !grouped && !described) return(FALSE)
     failFile(
         path, "its first row (", listSome(first), ") could hold names or ",
         "values. Use readExpression(path, header = TRUE) or `header = FALSE`."
     )
 }
 
-findDecimalMark <- function(lines, sep, path) {
-    if (sep == ",") return(".")
-    firstField <- function(pattern) {
-        field <- sprintf("(?<=%1$s) *\"?-?%2$s\"? *(?=%1$s|$)", sep, pattern)
-        found <- regmatches(lines, regexpr(field, lines, perl = TRUE))
-        utils::head(found, 1)
-    }
-    # 1,234 may be a thousand and more; so may 1.234 where semicolons separate.
-    grouped <- "[1-9]\\d{0,2}[%s]\\d{3}"
-    decimal <- paste0("(?!", grouped, "(?![\\deE]))\\d*[%s]\\d+([eE].?\\d+)?")
-    for (mark in c(",", if (sep == ";") ".")) {
-        if (length(firstField(sprintf(decimal, mark, mark)))) return(mark)
-    }
-    unclear <- firstField(sprintf(grouped, if (sep == ";") ",." else ","))
-    if (!length(unclear)) return(".")
+# The file is parsed where it lies, unless it has rows that fread() trips over.
+parseTable <- function(plain, path, layout, ...) {
+    n <- cpp_count_rows(enc2native(plain)) - layout$above
+    columns <- parseExactly(n, plain, path, layout$sep, skip = layout$skip, ...)
+    if (!is.null(columns)) return(columns)
+    lines <- filledLines(plain, path)
+    parseLines(lines[seq_along(lines) > layout$above], path, layout$sep, ...)
+}
+
+findGenes <- function(columns, text, path) {
+    leading <- leadingNames(columns)
+    if (leading > 0) return(leading)
+    described <- isLabel(columnKeys(columns), ANNOTATION_LABELS)
+    if (any(text & !described)) return(which.max(text & !described))
+    first <- columns[[1]]
+    if (anyDuplicated(first) || !all(grepl("^[0-9]+$", first))) return(0)
     failFile(
-        path, "the mark in ", trimws(unclear), " could set off decimals or ",
-        "thousands. Save it without thousands marks, or use ",
-        "readExpression(path, dec = \"", gsub("[^,.]", "", unclear), "\")."
+        path, "its first column (", listSome(first), ") could hold gene ids ",
+        "or a cell. Use readExpression(path, gene_column = 1) for ids, or ",
+        "`gene_column = 0` if no column names the genes."
     )
 }
 
-# An unnamed list of columns, with a row for every line.
-parseRows <- function(lines, sep, dec, path, ...) {
-    if (sep == dec) failFile(path, "commas separate its fields. Omit `dec`.")
-    copy <- withr::local_tempfile()
-    writeLines(lines, copy, useBytes = TRUE)
-    columns <- tryCatch(
-        strictly(path, data.table::fread(
-            file = copy, sep = sep, dec = dec, header = FALSE, skip = 0,
-            na.strings = NULL, integer64 = "double", encoding = "UTF-8",
-            data.table = FALSE, showProgress = FALSE, nThread = 1, ...
-        )),
-        vasc_file_error = function(e) NULL
-    )
-    # fread() also skips irregular first lines, and says nothing.
-    if (NROW(columns) != length(lines)) failRagged(lines, sep, path)
-    unname(as.list(columns))
-}
-
-failRagged <- function(lines, sep, path) {
-    widths <- vapply(lines, function(line) length(splitFields(line, sep)), 0)
-    usual <- which.max(tabulate(widths))
-    odd <- which.max(widths != usual | grepl("^[^\"]*\"[^\"]*$", lines))
-    failFile(
-        path, "it is truncated or irregular. Most rows have ", usual,
-        " fields, but the row that starts ", listSome(strtrim(lines[odd], 30)),
-        " has ", widths[odd], ", or a quote is not closed."
-    )
-}
-
-columnNames <- function(names, columns, path) {
-    width <- length(columns)
-    # Either the header or the rows may end in a separator that the other lacks.
-    if (isBlank(columns[[width]]) && length(names) < width) {
-        names <- c(names, "")
-    }
-    if (length(names) > width && !nzchar(names[width + 1])) {
-        names <- names[-(width + 1)]
-    }
-    # write.table() gives the gene column no name.
-    if (length(names) == width - 1) names <- c("", names)
-    if (length(names) != width) {
-        failFile(
-            path, "it is truncated or irregular. Its header has ",
-            length(names), " fields and its rows have ", width, "."
-        )
-    }
-    names
-}
-
-isBlank <- function(column) {
-    all(if (is.character(column)) !nzchar(column) else is.na(column))
+# TRUE or NA. The corner's label alone may as well describe the header.
+rowsAreCells <- function(label, rows) {
+    cellish <- any(isLabel(labelKeys(label), COLUMN_ROLES$cells, "entityid"))
+    if (cellish && all(grepl("^[0-9]+$|[ACGT]{12}", rows))) TRUE else NA
 }

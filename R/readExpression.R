@@ -36,6 +36,11 @@
 #'   cells. `NA` decides from that row.
 #' @param gene_column Whole number or `NULL`: the position of a table's column
 #'   of gene names, or 0 if there is none. `NULL` takes the first text column.
+#' @param leave_out Character vector or `NULL`: a table's further columns and
+#'   rows to leave out, by name. `NULL` stops at a column that is unlike the
+#'   others; `character()` keeps it.
+#' @param n_threads Whole number or `NULL`: the threads that parse text, as in
+#'   [vasc()].
 #'
 #' @return A `dgCMatrix` with genes in rows and cells in columns.
 #'
@@ -45,42 +50,67 @@
 #' readExpression(path)
 #' @export
 readExpression <- function(path, use_ids = FALSE, genome = NULL, layer = NULL,
-                           dec = NULL, header = NA, gene_column = NULL) {
-    file <- openFile(path, use_ids, genome, layer, dec, header, gene_column)
+                           dec = NULL, header = NA, gene_column = NULL,
+                           leave_out = NULL, n_threads = NULL) {
+    file <- openFile(
+        path, use_ids, genome, layer, dec, header, gene_column, leave_out,
+        n_threads
+    )
     x <- file$read(seq_len(file$dim[2]))
-    if (file$on_disk) x <- namedMatrix(x, file$dimnames, path)
-    x
+    if (!file$on_disk) {
+        if (isTRUE(file$cells_in_rows)) {
+            message("Its rows are cells: pass it on with `transposed = TRUE`.")
+        }
+        return(x)
+    }
+    x@Dimnames <- file$dimnames
+    checkFinite(x, path)
 }
 
-# Gives list(dim, dimnames, read, on_disk, logged). read(cells) takes increasing
-# positions; blocks read from disk have no names and their values are unchecked.
+# Takes the arguments of readExpression(), and `prefer`, the name of a layer to
+# take if the file has it. Gives a list of:
+# - `dim`, `dimnames`, `on_disk` and `logged`, which is what the format says.
+# - read(cells), for increasing positions. Blocks read from disk have no names,
+#   and their values are unchecked.
+# - `part`: the layer to prefer in new data, or NULL.
+# - annotation(name), which gives a column for all cells, or NULL.
+# - `cells_in_rows`: TRUE or FALSE where the file shows it, else NA.
 openFile <- function() {
     checkString(path)
-    checkFlag(use_ids)
-    checkFlag(header, na = TRUE)
-    if (!is.null(genome)) checkString(genome)
-    if (!is.null(layer)) checkString(layer)
-    if (!is.null(gene_column)) checkCount(gene_column, min = 0)
-    checkThat(
-        is.null(dec) || rlang::is_string(dec, c(".", ",")), "dec",
-        "\".\", \",\" or NULL"
-    )
+    options <- checkedFileOptions(mget(names(formals(openFile))))
     if (!file.exists(path)) fail("There is no file or folder \"", path, "\".")
     # An absolute path is never taken for a URL, and is valid on workers.
     path <- file.path(normalizePath(dirname(path), "/"), basename(path))
-    switch(fileFormat(path),
-        tenx = openTenxFolder(path, use_ids, genome),
-        hdf5 = openHdf5(path, use_ids, genome, layer),
-        table = inMemory(readTable(path, dec, header, gene_column), NA)
-    )
+    if (dir.exists(path)) path <- findMatrix(path, genome)
+    fileOpener(path)(path, options)
 }
-formals(openFile) <- formals(readExpression)
+formals(openFile) <- c(formals(readExpression), list(prefer = NULL))
 
-fileFormat <- function(path) {
-    if (dir.exists(path) || grepl(MTX_PATTERN, path, ignore.case = TRUE)) {
-        return("tenx")
+checkedFileOptions <- function(options) {
+    checkFlag(options$use_ids, "use_ids")
+    checkFlag(options$header, "header", na = TRUE)
+    given <- names(Filter(Negate(is.null), options))
+    for (name in intersect(c("genome", "layer"), given)) {
+        checkString(options[[name]], name)
     }
-    if (startsWithBytes(path, c(0x89, 0x48, 0x44, 0x46))) return("hdf5")
+    if ("gene_column" %in% given) {
+        checkCount(options$gene_column, min = 0, name = "gene_column")
+    }
+    checkThat(
+        is.null(options$dec) || rlang::is_string(options$dec, c(".", ",")),
+        "dec", "\".\", \",\" or NULL"
+    )
+    checkThat(
+        is.null(options$leave_out) || is.character(options$leave_out),
+        "leave_out", "NULL or names of rows and columns"
+    )
+    options$n_threads <- newResources(options$n_threads, NULL)$n_threads
+    options
+}
+
+fileOpener <- function(path) {
+    if (grepl(MTX_PATTERN, path, ignore.case = TRUE)) return(openMtx)
+    if (startsWithBytes(path, c(0x89, 0x48, 0x44, 0x46))) return(openHdf5)
     other <- "[.](xlsx?|ods|rds|rda|rdata|zip|tar|h5|h5ad|loom)([.]gz)?$"
     if (grepl(other, path, ignore.case = TRUE)) {
         failFile(
@@ -88,15 +118,18 @@ fileFormat <- function(path) {
             "archive, save a spreadsheet as CSV, or load R data in R."
         )
     }
-    "table"
+    first <- strictly(path, readLines(path, 1, warn = FALSE, skipNul = TRUE))
+    banner <- grepl("^%%MatrixMarket", first, useBytes = TRUE)
+    if (any(banner)) openMtx else openTable
 }
 
-inMemory <- function(x, logged) {
+inMemory <- function(x, logged = NA, part = NULL, cells_in_rows = NA) {
     list(
         dim = dim(x), dimnames = dimnames(x),
         read = function(cells) {
             if (length(cells) == ncol(x)) x else x[, cells, drop = FALSE]
         },
-        on_disk = FALSE, logged = logged
+        on_disk = FALSE, logged = logged, part = part,
+        cells_in_rows = cells_in_rows, annotation = NULL
     )
 }

@@ -11,7 +11,9 @@ readExpression(
   layer = NULL,
   dec = NULL,
   header = NA,
-  gene_column = NULL
+  gene_column = NULL,
+  leave_out = NULL,
+  n_threads = NULL
 )
 }
 \arguments{
@@ -34,6 +36,13 @@ cells. \code{NA} decides from that row.}
 
 \item{gene_column}{Whole number or \code{NULL}: the position of a table's column
 of gene names, or 0 if there is none. \code{NULL} takes the first text column.}
+
+\item{leave_out}{Character vector or \code{NULL}: a table's further columns and
+rows to leave out, by name. \code{NULL} stops at a column that is unlike the
+others; \code{character()} keeps it.}
+
+\item{n_threads}{Whole number or \code{NULL}: the threads that parse text, as in
+\code{\link[=vasc]{vasc()}}.}
 }
 \value{
 A \code{dgCMatrix} with genes in rows and cells in columns.

@@ -190,6 +190,95 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_count_rows
+double cpp_count_rows(const std::string& path);
+RcppExport SEXP _vasc_cpp_count_rows(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_rows(path));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fill_buckets
+std::vector<double> cpp_fill_buckets(const std::string& folder, const Rcpp::IntegerVector& genes, const Rcpp::IntegerVector& cells, const Rcpp::NumericVector& values, int n_cells);
+RcppExport SEXP _vasc_cpp_fill_buckets(SEXP folderSEXP, SEXP genesSEXP, SEXP cellsSEXP, SEXP valuesSEXP, SEXP n_cellsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type folder(folderSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type genes(genesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_cells(n_cellsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fill_buckets(folder, genes, cells, values, n_cells));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_read_buckets
+Rcpp::List cpp_read_buckets(const std::string& folder, const std::vector<int>& cells, const std::vector<size_t>& sizes);
+RcppExport SEXP _vasc_cpp_read_buckets(SEXP folderSEXP, SEXP cellsSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type folder(folderSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<size_t>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_read_buckets(folder, cells, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_from_dense
+Rcpp::S4 cpp_sparse_from_dense(SEXP x, const Rcpp::IntegerVector& cells, bool transposed, int n_threads);
+RcppExport SEXP _vasc_cpp_sparse_from_dense(SEXP xSEXP, SEXP cellsSEXP, SEXP transposedSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< bool >::type transposed(transposedSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_from_dense(x, cells, transposed, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_from_list
+Rcpp::S4 cpp_sparse_from_list(const Rcpp::List& columns, int n_rows, int n_threads);
+RcppExport SEXP _vasc_cpp_sparse_from_list(SEXP columnsSEXP, SEXP n_rowsSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_from_list(columns, n_rows, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_from_triplets
+Rcpp::S4 cpp_sparse_from_triplets(const Rcpp::IntegerVector& i, const Rcpp::IntegerVector& j, SEXP x, const Rcpp::IntegerVector& rows, int n_cols, int first);
+RcppExport SEXP _vasc_cpp_sparse_from_triplets(SEXP iSEXP, SEXP jSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP n_colsSEXP, SEXP firstSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type i(iSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type j(jSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_cols(n_colsSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_from_triplets(i, j, x, rows, n_cols, first));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sparse_from_runs
+Rcpp::S4 cpp_sparse_from_runs(const Rcpp::IntegerVector& i, const std::vector<size_t>& lengths, SEXP x, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _vasc_cpp_sparse_from_runs(SEXP iSEXP, SEXP lengthsSEXP, SEXP xSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type i(iSEXP);
+    Rcpp::traits::input_parameter< const std::vector<size_t>& >::type lengths(lengthsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_from_runs(i, lengths, x, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_train
 Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::IntegerVector& batch, const Rcpp::List& settings, const Rcpp::List& state, const Rcpp::List& hooks, bool on_cuda, int n_threads);
 RcppExport SEXP _vasc_cpp_train(SEXP blocksSEXP, SEXP readingSEXP, SEXP batchSEXP, SEXP settingsSEXP, SEXP stateSEXP, SEXP hooksSEXP, SEXP on_cudaSEXP, SEXP n_threadsSEXP) {
@@ -232,6 +321,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_measure", (DL_FUNC) &_vasc_cpp_measure, 6},
     {"_vasc_cpp_fit_shift", (DL_FUNC) &_vasc_cpp_fit_shift, 5},
     {"_vasc_cpp_correlate", (DL_FUNC) &_vasc_cpp_correlate, 5},
+    {"_vasc_cpp_count_rows", (DL_FUNC) &_vasc_cpp_count_rows, 1},
+    {"_vasc_cpp_fill_buckets", (DL_FUNC) &_vasc_cpp_fill_buckets, 5},
+    {"_vasc_cpp_read_buckets", (DL_FUNC) &_vasc_cpp_read_buckets, 3},
+    {"_vasc_cpp_sparse_from_dense", (DL_FUNC) &_vasc_cpp_sparse_from_dense, 4},
+    {"_vasc_cpp_sparse_from_list", (DL_FUNC) &_vasc_cpp_sparse_from_list, 3},
+    {"_vasc_cpp_sparse_from_triplets", (DL_FUNC) &_vasc_cpp_sparse_from_triplets, 6},
+    {"_vasc_cpp_sparse_from_runs", (DL_FUNC) &_vasc_cpp_sparse_from_runs, 4},
     {"_vasc_cpp_train", (DL_FUNC) &_vasc_cpp_train, 8},
     {"_vasc_cpp_cuda_problem", (DL_FUNC) &_vasc_cpp_cuda_problem, 0},
     {NULL, NULL, 0}

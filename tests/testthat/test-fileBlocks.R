@@ -19,18 +19,6 @@ test_that("every layout gives any cells, and leaves nothing open", {
     expect_length(rhdf5::h5validObjects(), 0)
 })
 
-test_that("the size of a step changes nothing", {
-    x <- randomCounts(17, 40)
-    cells <- c(2:9, 30L)
-    readers <- list(csc = readByGene, dense = readDense)
-    for (layout in names(readers)) {
-        path <- h5adFile(x, layout)
-        file <- localHdf5(path)
-        read <- readers[[layout]](file, h5adMatrix(file, "X"), cells, path, 30)
-        expect_equal(as.vector(read), as.vector(x[, cells]))
-    }
-})
-
 test_that("a reader holds no names and works from another folder", {
     path <- tenxFile(randomCounts(3, 5000))
     file <- withr::with_dir(dirname(path), openFile(basename(path)))

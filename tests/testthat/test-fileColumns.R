@@ -1,5 +1,5 @@
 test_that("a value that is no number is named with its gene and cell", {
-    for (value in c("NA", "", "Inf", "n/a", "#DIV/0!", "\"1,200\"")) {
+    for (value in c("NA", "", "Inf", "n/a", "#DIV/0!", "1.2.3")) {
         lines <- sub("12.25", value, FILE_LINES, fixed = TRUE)
         expect_error(readAsTable(lines), "gene \"nan\" in cell \"c2\"")
     }

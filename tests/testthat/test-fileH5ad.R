@@ -7,7 +7,7 @@ test_that("counts come first, then an unscaled X, then raw", {
     expect_false(file$logged)
     expect_identical(readQuietly(path), 2 * x)
     expect_identical(readQuietly(path, layer = "X"), x)
-    expect_error(readExpression(path, layer = "a"), "\"counts\", \"X\", \"raw")
+    expect_error(readExpression(path, layer = "a"), "\"X\", \"raw\", \"counts")
 
     expect_message(file <- openFile(h5adFile(x, more = raw)), "Reading X")
     expect_identical(file$logged, NA)

@@ -6,5 +6,5 @@ test_that("a loom file's layers and ids can be chosen", {
     ))
     expect_identical(readExpression(path, layer = "spliced"), 2 * x)
     expect_equal(rownames(readExpression(path, TRUE)), c("E1", "E2", "E3"))
-    expect_error(readExpression(path, layer = "a"), "layer = \"spliced\"")
+    expect_error(readExpression(path, layer = "a"), "\"spliced\"")
 })

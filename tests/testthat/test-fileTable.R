@@ -48,7 +48,7 @@ test_that("what could be read two ways is refused until an argument decides", {
     expect_equal(readAsTable(marks, dec = ",")[1, 1], 1.2)
     expect_error(readAsTable(chartr("\t,", ";.", marks)), "dec = \".\"")
 
-    numbered <- c("gene,1,2", "g1,0,4", "g2,3,4")
+    numbered <- c("x,1,2", "g1,0,4", "g2,3,4")
     expect_error(readAsTable(numbered), "header = TRUE")
     expect_equal(colnames(readAsTable(numbered, header = TRUE)), c("1", "2"))
     expect_equal(dim(readAsTable(numbered, header = FALSE)), 3:2)

@@ -29,7 +29,7 @@ test_that("a table in memory is handed over whole or by cells", {
     file <- openFile(textFile(FILE_LINES))
     x <- fileMatrix()
     expect_identical(
-        file[-3],
+        file[c("dim", "dimnames", "on_disk", "logged")],
         list(dim = dim(x), dimnames = dimnames(x), on_disk = FALSE, logged = NA)
     )
     expect_identical(file$read(1:3), x)

@@ -1,0 +1,83 @@
+# The tables that describe genes and cells in .h5ad and .loom files. One is a
+# group with a member for each column, or in anndata 0.6 a compound dataset.
+
+h5Labels <- function(file, table) {
+    if (!h5Has(file, table)) return(character())
+    if (!h5IsGroup(file, table)) return(names(h5Compound(file, table)))
+    setdiff(h5Children(file, table), "__categories")
+}
+
+h5Compound <- function(file, name) {
+    # Its warnings are about the types of single columns.
+    suppressWarnings(rhdf5::h5read(
+        file, name, compoundAsDataFrame = FALSE, bit64conversion = "double"
+    ))
+}
+
+h5Column <- function(file, table, label) {
+    if (h5IsGroup(file, table)) {
+        values <- h5Decode(file, paste0(table, "/", label))
+        categories <- paste0(table, "/__categories/", label)
+    } else {
+        values <- h5Vector(h5Compound(file, table)[[label]])
+        categories <- paste0("uns/", label, "_categories")
+    }
+    if (!h5Has(file, categories) || !is.numeric(values)) return(values)
+    asCategories(values, h5Decode(file, categories))
+}
+
+h5Decode <- function(file, name) {
+    if (!h5IsGroup(file, name)) return(h5First(file, name))
+    part <- function(part) h5Decode(file, paste0(name, "/", part))
+    if (h5Has(file, paste0(name, "/codes"))) {
+        return(asCategories(part("codes"), part("categories")))
+    }
+    replace(part("values"), as.logical(part("mask")), NA)
+}
+
+# Codes count from 0, and -1 is missing.
+asCategories <- function(codes, categories) {
+    factor(codes, seq_along(categories) - 1, categories)
+}
+
+# Symbols, ids and types. The `index` holds the symbols, unless a column of
+# symbols mostly differs from it: then it holds ids.
+h5Features <- function(file, table, index) {
+    labels <- h5Labels(file, table)
+    features <- lapply(COLUMN_ROLES[c("symbols", "ids", "types")], identity)
+    for (role in names(features)) {
+        label <- findColumn(labels, role)
+        features[role] <- list(if (length(label)) asNames(h5Column(file, table, label)))
+    }
+    index <- asNames(index)
+    if (is.null(index)) return(features)
+    if (is.null(features$symbols) || mean(index %in% features$symbols) >= 0.5) {
+        features$symbols <- index
+    } else if (is.null(features$ids)) {
+        features$ids <- index
+    }
+    features
+}
+
+# Gives function(name), which reads that column for all `n` cells.
+annotationReader <- function(path, stamp, table, n) {
+    force(path)
+    force(stamp)
+    force(table)
+    force(n)
+    function(name) {
+        file <- localUnchanged(path, stamp)
+        labels <- strictly(path, h5Labels(file, table))
+        if (!name %in% labels) {
+            failFile(
+                path, "its cells have no column ", listSome(name),
+                ". There are: ", listSome(labels, 100), "."
+            )
+        }
+        values <- strictly(path, h5Column(file, table, name))
+        if (length(values) != n) {
+            failFile(path, listSome(name), " has not one value for each cell.")
+        }
+        values
+    }
+}
