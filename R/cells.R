@@ -6,6 +6,7 @@ matchCells <- function(values, cells, n_cells, argument) {
     if (inherits(values, "DataFrame")) {
         values <- as.data.frame(values, optional = TRUE)
     }
+    if (inherits(values, "Rle")) values <- S4Vectors::decode(values)
     checkThat(
         is.atomic(values) && length(dim(values)) <= 2 || is.data.frame(values),
         argument, "a vector, a factor, a matrix or a data frame"

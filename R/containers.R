@@ -76,7 +76,11 @@ chooseName <- function(given, names, argument) {
     if (is.numeric(given)) given <- names[given]
     checkThat(
         rlang::is_string(given) && given %in% names, argument,
-        paste("one of", listSome(names, 20))
+        if (length(names) == 0) {
+            "left out, since the object has none"
+        } else {
+            paste("one of", listSome(names, 20))
+        }
     )
     given
 }

@@ -5,9 +5,9 @@ asBatch <- function(batch, x, source) {
     if (is.null(batch)) return(NULL)
     variables <- asVariables(batch, x, source, "batch")
     list2DF(Map(function(values, label) {
-        checkKnown(!is.na(values), label, "NA", source)
-        # In order of appearance: sorted levels would vary with the locale.
         text <- as.character(values)
+        checkKnown(!is.na(values) & !is.na(text), label, "NA", source)
+        # In order of appearance: sorted levels would vary with the locale.
         groups <- factor(text, unique(text))
         checkGroups(groups, is.numeric(values), label, source$is_new)
         groups

@@ -21,8 +21,13 @@ experimentLayout <- function(x, exprs_values = NULL, assay.type = exprs_values,
         genes = function(group) rownames(part(group)),
         hasAllCells = function(group) TRUE, isCorrected = function(group) FALSE,
         values = function(group, layer) {
-            named <- !is.na(layer) && nzchar(layer)
-            SummarizedExperiment::assay(part(group), if (named) layer else 1L)
+            values <- part(group)
+            if (!isName(layer)) {
+                assays <- SummarizedExperiment::assays(values, FALSE)
+                if (length(assays) == 0) fail("The object has no assays.")
+                layer <- 1L
+            }
+            SummarizedExperiment::assay(values, layer)
         },
         code = experimentCode
     )

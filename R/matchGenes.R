@@ -75,7 +75,7 @@ checkUnambiguous <- function(repeated) {
 }
 
 respell <- function(names, pattern, replacement = "") {
-    gsub(pattern, replacement, names, perl = TRUE, useBytes = TRUE)
+    gsub(pattern, replacement, enc2utf8(names), perl = TRUE, useBytes = TRUE)
 }
 
 # Seurat turns _ and | into -; make.names() turns them into . and prefixes an X.

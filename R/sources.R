@@ -131,6 +131,9 @@ matrixSource <- function(x, transposed = FALSE) {
     }
     numeric <- is.matrix(x) && (is.numeric(x) || is.logical(x))
     other <- inherits(x, c("Matrix", "SparseArray")) && length(dim(x)) == 2
+    if (is.numeric(x) && is.null(dim(x))) {
+        fail("The data are a vector. Take one cell with x[, i, drop = FALSE].")
+    }
     checkThat(numeric || on_disk || other, "x", paste(
         "a numeric matrix, a data frame, a DelayedMatrix, a",
         "SummarizedExperiment, a Seurat object or a path, not",

@@ -10,6 +10,7 @@ test_that("values with names are matched by name, in any container", {
     )
     if (requireNamespace("S4Vectors", quietly = TRUE)) {
         forms <- c(forms, S4Vectors::DataFrame(data.frame(values)))
+        expect_identical(matched(S4Vectors::Rle(1:3)), 1:3)
     }
     for (form in forms) {
         expect_equal(as.numeric(unlist(matched(form))), 1:3)

@@ -26,6 +26,7 @@ test_that("an experiment's counts are found wherever they are", {
     scaled <- experimentOf(X = LOGS[1:50, ] - 1, others = raw)
     expect_takes(scaled, COUNTS, "altexp = \"raw\"")
     expect_error(quickFit(scaled, assay.type = "X"), "scaled.*`assay.type`")
+    expect_error(asSource(experimentOf()), "no assays")
     two <- experimentOf(logcounts = LOGS, umi = COUNTS, raw_counts = 2 * COUNTS)
     expect_error(asSource(two), "\"umi\", or assay.type = \"raw_counts\"")
 })

@@ -69,5 +69,6 @@ test_that("values that cannot be used are errors that name them", {
     refuse(list(), "one or more vectors")
     refuse(~share, "`covariates` must be")
     expect_error(batchFrom(c(NA, TABLE$day[-1])), "NA for cell \"cell1\"")
+    expect_error(batchFrom(addNA(c(NA, TABLE$day[-1]))), "NA for cell")
     expect_error(batchFrom("plate"), "`batch`.*120 cells, not 1")
 })

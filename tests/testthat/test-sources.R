@@ -85,6 +85,7 @@ test_that("bad values are errors that name the first gene and cell", {
     frame$note <- "a"
     expect_error(quickFit(frame), "Column \"note\"")
     expect_error(quickFit(as.matrix(frame)), "character matrix")
+    expect_error(quickFit(x[, 1]), "drop = FALSE")
     expect_error(quickFit(list(1)), "`x` must be")
     expect_error(quickFit(matrix(1:5, 5, 9)), "same profile")
 })
