@@ -20,10 +20,10 @@ isContainer <- function(x) {
     inherits(x, c("SummarizedExperiment", "Seurat"))
 }
 
-containerSource <- function(x, like, ...) {
-    layout <- withArguments(
-        if (inherits(x, "Seurat")) seuratLayout else experimentLayout, x, ...
-    )
+containerSource <- function(x, like, n_threads, ...) {
+    describe <- if (inherits(x, "Seurat")) seuratLayout else experimentLayout
+    checkArguments(names(formals(describe))[-1], ...)
+    layout <- c(describe(x, ...), list(n_threads = n_threads))
     group <- chooseGroup(layout, like)
     layer <- chooseLayer(layout, group, like)
     source <- layerSource(layout, group, layer)
@@ -86,7 +86,7 @@ chooseName <- function(given, names, argument) {
 }
 
 layerSource <- function(layout, group, layer) {
-    source <- matrixSource(layout$values(group, layer))
+    source <- matrixSource(layout$values(group, layer), FALSE, layout$n_threads)
     source$origin <- c(layer, group)
     source$values_code <- layout$code(group, layer)
     source$chosen_by <- layout$arguments

@@ -30,14 +30,15 @@ modelSource <- function(model, x, transposed = FALSE, ..., n_threads = 1) {
 openSource <- function(x, transposed, like, n_threads, ...) {
     checkFlag(transposed)
     source <- if (rlang::is_string(x)) {
-        fileSource(x, transposed, like, ...)
+        fileSource(x, transposed, like, n_threads, ...)
     } else if (isContainer(x)) {
         if (transposed) {
             fail("`transposed` does not apply to a ", class(x)[1], ".")
         }
-        containerSource(x, like, ...)
+        containerSource(x, like, n_threads, ...)
     } else {
-        withArguments(function(x) matrixSource(x, transposed), x, ...)
+        checkArguments(NULL, ...)
+        matrixSource(x, transposed, n_threads)
     }
     checkShape(source$dim[1], source$dim[2])
     source$transposed <- transposed
@@ -60,11 +61,9 @@ howToChoose <- function(source) {
     paste0(", with `", paste(source$chosen_by, collapse = "` or `"), "`")
 }
 
-# Calls `fun`, refusing arguments that it lacks.
-withArguments <- function(fun, x, ...) {
-    known <- names(formals(fun))[-1]
+checkArguments <- function(known, ...) {
     unknown <- setdiff(rlang::names2(list(...)), known)
-    if (length(unknown) == 0) return(fun(x, ...))
+    if (length(unknown) == 0) return(invisible())
     advice <- Filter(function(names) any(unknown %in% names), OTHERS_ARGUMENTS)
     fail(
         "Unknown argument for this input: ", listSome(unknown), ". ",
@@ -99,49 +98,63 @@ newSource <- function(dim, dimnames, read, on_disk = FALSE) {
     )
 }
 
-fileSource <- function(path, transposed, like, ...) {
-    file <- withArguments(openFile, path, ...)
-    if (file$on_disk && transposed) {
+fileSource <- function(path, transposed, like, n_threads, ...) {
+    known <- setdiff(names(formals(readExpression)), c("path", "n_threads"))
+    checkArguments(known, ...)
+    # A file keeps its logs in X.
+    prefer <- if (isTRUE(like$logged) && is.na(like$layer)) "X" else like$layer
+    file <- openFile(path, ..., prefer = prefer, n_threads = n_threads)
+    if (isTRUE(file$cells_in_rows != transposed)) {
         fail(
-            "This file says which way round it is. To turn it even so, pass ",
-            "`readExpression(path)` with `transposed = TRUE`."
+            "This file shows which way round it is: ",
+            if (transposed) "drop" else "use", " `transposed = TRUE`. To ",
+            "overrule that, pass `readExpression(path)`."
         )
     }
     source <- if (file$on_disk) {
         newSource(file$dim, file$dimnames, copyingReader(file$read), TRUE)
     } else {
-        matrixSource(file$read(seq_len(file$dim[2])), transposed)
+        matrixSource(file$read(seq_len(file$dim[2])), transposed, n_threads)
     }
     source$logged <- file$logged
+    source$origin <- file$part
     source$annotation <- file$annotation
     source$object_code <- "readExpression(%s)"
     source
 }
 
-matrixSource <- function(x, transposed = FALSE) {
+matrixSource <- function(x, transposed, n_threads) {
     if (inherits(x, c("data.frame", "DataFrame"))) {
-        source <- matrixSource(frameToMatrix(x), transposed)
-        source$values_code <- "data.matrix(%s)"
+        source <- matrixSource(frameToSparse(x, n_threads), transposed, 1)
+        # A column of names adds to each row's sum, but is a column to keep.
+        numbers <- if (transposed) "Filter(is.numeric, %s)" else "%s"
+        source$values_code <- paste0("data.matrix(", numbers, ")")
         return(source)
     }
-    on_disk <- inherits(x, c("DelayedMatrix", "IterableMatrix"))
     if (inherits(x, "sparseMatrix")) {
         x <- asColumnSparse(x, transposed)
         return(newSource(dim(x), dimnames(x), viewingReader(x)))
     }
-    numeric <- is.matrix(x) && (is.numeric(x) || is.logical(x))
-    other <- inherits(x, c("Matrix", "SparseArray")) && length(dim(x)) == 2
+    if (inherits(x, "denseMatrix")) x <- as.matrix(x)
+    checkMatrixClass(x)
+    turn <- if (transposed) rev else identity
+    read <- copyingReader(slicer(x, transposed, n_threads))
+    newSource(turn(dim(x)), turn(dimnames(x)), read, inherits(x, ON_DISK))
+}
+
+ON_DISK <- c("DelayedMatrix", "IterableMatrix")
+
+checkMatrixClass <- function(x) {
     if (is.numeric(x) && is.null(dim(x))) {
         fail("The data are a vector. Take one cell with x[, i, drop = FALSE].")
     }
-    checkThat(numeric || on_disk || other, "x", paste(
+    numbers <- is.matrix(x) && (is.numeric(x) || is.logical(x))
+    ok <- numbers || inherits(x, c(ON_DISK, "SparseArray"))
+    checkThat(ok && length(dim(x)) == 2, "x", paste(
         "a numeric matrix, a data frame, a DelayedMatrix, a",
         "SummarizedExperiment, a Seurat object or a path, not",
         if (is.matrix(x)) paste("a", typeof(x), "matrix") else class(x)[1]
     ))
-    turn <- if (transposed) rev else identity
-    read <- copyingReader(slicer(x, transposed))
-    newSource(turn(dim(x)), turn(dimnames(x)), read, on_disk)
 }
 
 # The readers are made here so that they hold nothing else: workers get copies.
@@ -155,21 +168,19 @@ copyingReader <- function(slice) {
     function(cells) list(x = slice(cells), cells = seq_along(cells))
 }
 
-slicer <- function(x, transposed) {
-    force(x)
+slicer <- function(x, transposed, n_threads) {
     force(transposed)
+    force(n_threads)
+    if (is.matrix(x)) {
+        return(function(cells) denseToSparse(x, cells, transposed, n_threads))
+    }
     function(cells) {
         part <- if (transposed) {
             x[cells, , drop = FALSE]
         } else {
             x[, cells, drop = FALSE]
         }
-        if (is.matrix(part)) {
-            part <- unclass(part)
-        } else if (!inherits(part, "Matrix")) {
-            part <- methods::as(part, "dgCMatrix")
-        }
-        asColumnSparse(part, transposed)
+        asColumnSparse(methods::as(part, "dgCMatrix"), transposed)
     }
 }
 
@@ -188,28 +199,6 @@ asColumnSparse <- function(x, transposed) {
         if (!inherits(x, class)) x <- methods::as(x, class)
     }
     if (transposed) Matrix::t(x) else x
-}
-
-frameToMatrix <- function(x) {
-    x <- as.data.frame(x, optional = TRUE)
-    names <- if (.row_names_info(x) > 0) rownames(x)
-    if (ncol(x) > 0 && (is.character(x[[1]]) || is.factor(x[[1]]))) {
-        first <- as.character(x[[1]])
-        if (is.null(names) || identical(names, first)) {
-            names <- first
-            x[[1]] <- NULL
-        }
-    }
-    text <- !vapply(x, function(v) is.numeric(v) || is.logical(v), TRUE)
-    if (any(text)) {
-        fail(
-            "Column ", listSome(names(x)[text]), " of the data frame is not ",
-            "numeric. Only the first column may be text, for the row names."
-        )
-    }
-    x <- as.matrix(x)
-    rownames(x) <- names
-    x
 }
 
 # A block that holds only the cells that it means.

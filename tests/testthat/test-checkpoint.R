@@ -151,7 +151,8 @@ test_that("a folder that cannot be written to is refused before training", {
 test_that("a full disk costs neither the fit nor the last checkpoint", {
     skip_if_not(file.exists("/dev/full"))
     path <- file.path(withr::local_tempdir(), "fit")
-    fill <- function() file.symlink("/dev/full", partialName(path, Sys.getpid()))
+    partial <- partialName(path, Sys.getpid())
+    fill <- function() file.symlink("/dev/full", partial)
     store <- openCheckpoint(path, list(data = 1))
     expect_true(store$save(list(epoch = 1), NULL))
     fill()

@@ -121,7 +121,8 @@ test_that("Seurat 5's split layers give the counts of every cell", {
 test_that("a Seurat 5 layer that only begins like the counts is left alone", {
     skip_if_not_installed("SeuratObject", "5.0.0")
     object <- simulatedSeurat()
-    SeuratObject::LayerData(object, "counts.soupx") <- SIM$counts * 2
+    layer <- "counts.soupx"
+    SeuratObject::LayerData(object, layer) <- SIM$counts * 2
     expect_takes(object, COUNTS)
     expect_takes(object, 2 * COUNTS, layer = "counts.soupx")
     fit <- quickFit(object, layer = "counts.soupx")

@@ -91,7 +91,9 @@ test_that("a missing package is named with the way to install it", {
 test_that("the latent space is stored beside the map", {
     sce <- quickRun(simulatedExperiment(), name = "mine")
     latent <- latentOf(getVASC(sce, "mine"))
-    expect_identical(SingleCellExperiment::reducedDim(sce, "mine_latent"), latent)
+    expect_identical(
+        SingleCellExperiment::reducedDim(sce, "mine_latent"), latent
+    )
     object <- expect_no_warning(quickRun(simulatedSeurat()))
     stored <- object[["vasc.latent"]]
     expect_equal(unname(SeuratObject::Embeddings(stored)), unname(latent))
@@ -127,7 +129,9 @@ test_that("labels from a reordered or subset object are right or refused", {
 
 test_that("a model follows renamed cells, and odd names", {
     object <- quickRun(simulatedSeurat())
-    object <- expect_no_warning(quickRun(object, name = "vasc-2", ncomponents = 3))
+    object <- expect_no_warning(
+        quickRun(object, name = "vasc-2", ncomponents = 3)
+    )
     expect_equal(ncol(getVASC(object, "vasc-2")$embedding), 3)
     renamed <- SeuratObject::RenameCells(object, add.cell.id = "day1")
     fit <- getVASC(renamed)

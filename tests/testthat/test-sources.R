@@ -251,3 +251,44 @@ test_that("memory that is in use does not count as free", {
     )
     expect_silent(checkMemory(1e8, "This", ""))
 })
+
+test_that("a data frame's ids and totals are never taken for cells", {
+    x <- as.matrix(SIM$counts)
+    expected <- unname(quickFit()$embedding)
+    frames <- list(
+        data.frame(gene_id = 1000L + 1:150, x, row.names = NULL),
+        data.frame(X = 1:150, gene = rownames(x), x, row.names = NULL),
+        data.frame(x, Total = rowSums(x))
+    )
+    for (frame in frames) {
+        fit <- suppressMessages(quickFit(frame))
+        expect_identical(unname(fit$embedding), expected)
+    }
+})
+
+test_that("a file gives its annotation, and the layer that a model knows", {
+    skip_if_not_installed("rhdf5")
+    path <- withr::local_tempfile(fileext = ".loom")
+    x <- as.matrix(SIM$counts)
+    plate <- rep(c("a", "b"), 60)
+    rhdf5::h5createFile(path)
+    for (group in c("layers", "row_attrs", "col_attrs")) {
+        rhdf5::h5createGroup(path, group)
+    }
+    content <- list(
+        matrix = t(x), `layers/spliced` = t(x[, 120:1]),
+        `row_attrs/Gene` = rownames(x), `col_attrs/CellID` = colnames(x),
+        `col_attrs/plate` = plate, `col_attrs/share` = 1:120 / 120
+    )
+    for (name in names(content)) rhdf5::h5write(content[[name]], path, name)
+    suppressMessages({
+        source <- asSource(path)
+        fit <- quickFit(path, layer = "spliced")
+        expect_identical(predict(fit, path), fit$embedding)
+        expect_error(quickFit(path, transposed = TRUE), "drop `transposed")
+        expect_error(quickFit(path, prefer = "X"), "Unknown argument")
+    })
+    expect_equal(asBatch("plate", path, source)$plate, factor(plate))
+    expect_equal(asCovariates("share", path, source)[, 1], 1:120 / 120)
+    expect_error(asBatch("lab", path, source), "\"lab\"")
+})
