@@ -77,8 +77,8 @@ cpp_sparse_from_list <- function(columns, n_rows, n_threads) {
     .Call(`_vasc_cpp_sparse_from_list`, columns, n_rows, n_threads)
 }
 
-cpp_sparse_from_triplets <- function(i, j, x, rows, n_cols, first) {
-    .Call(`_vasc_cpp_sparse_from_triplets`, i, j, x, rows, n_cols, first)
+cpp_sparse_from_triplets <- function(i, j, x, rows, n_cols, first, n_threads) {
+    .Call(`_vasc_cpp_sparse_from_triplets`, i, j, x, rows, n_cols, first, n_threads)
 }
 
 cpp_sparse_from_runs <- function(i, lengths, x, rows) {

@@ -40,23 +40,9 @@ asCategories <- function(codes, categories) {
     factor(codes, seq_along(categories) - 1, categories)
 }
 
-# Symbols, ids and types. The `index` holds the symbols, unless a column of
-# symbols mostly differs from it: then it holds ids.
 h5Features <- function(file, table, index) {
-    labels <- h5Labels(file, table)
-    features <- lapply(COLUMN_ROLES[c("symbols", "ids", "types")], identity)
-    for (role in names(features)) {
-        label <- findColumn(labels, role)
-        features[role] <- list(if (length(label)) asNames(h5Column(file, table, label)))
-    }
-    index <- asNames(index)
-    if (is.null(index)) return(features)
-    if (is.null(features$symbols) || mean(index %in% features$symbols) >= 0.5) {
-        features$symbols <- index
-    } else if (is.null(features$ids)) {
-        features$ids <- index
-    }
-    features
+    read <- function(label) h5Column(file, table, label)
+    findFeatures(h5Labels(file, table), read, index)
 }
 
 # Gives function(name), which reads that column for all `n` cells.

@@ -50,8 +50,7 @@ checkNonZeros <- function(n) {
         )
     }
     # The values as read, the result, and a copy of it without other features.
-    # Asking the system costs more than reading a few values.
-    if (n > 1e7) checkMemory(36 * n, "Reading this file whole", remedy)
+    checkMemory(36 * n, "Reading this file whole", remedy)
 }
 
 # The first and last of each run of consecutive cells.

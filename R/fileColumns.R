@@ -1,81 +1,23 @@
 # Tables and data frames: telling genes and cells from what else they hold.
 
-# These are matched to labelKeys(). None may be a gene's symbol, as GC, IDS, row
-# and y are, since genes may be in rows or in columns.
-ID_LABELS <- c(
-    "(ncbi|entrez|ensembl|hgnc|mgi)(gene)?(ids?)?", "id|names?|symbols?",
-    "(gene|feature|transcript|probe|cell|barcode|entity|sample)(s|ids?|names?)?"
-)
-NUMBERING_LABELS <- c("", "unnamed\\d*", "index", "row(id|names?|number)")
-ANNOTATION_LABELS <- c(
-    "chr|chrom|chromosome(name)?|seqnames?|strand|description|width",
-    "(gene|tx)?(start|end|stop)(pos|position)?|gc(content|percent)|taxid",
-    "(gene|transcript|exon|eff|effective)?length(bp|kb)?",
-    "(seurat)?clusters?|leiden|louvain|batch|label|(cell|gene|bio)type",
-    "condition|donor|plate|replicate|time(point)?|day|age|sex|stage",
-    "fov|area|volume|(center|centroid)[xyz]|[xyz]centroid|(umap|tsne)\\d"
-)
-SUMMARY_LABELS <- c(
-    "(grand|row|col|column)?(total|sum|mean|average|median)s?",
-    "(total|mean|avg|sum)(counts?|umis?|reads|expr|expression|features)(mt)?",
-    "basemean|variance|librarysize|sizefactors?|(percent|pct)(counts)?(mt|mito)",
-    "n(counts|cells|genes|umis?)(bycounts)?|n(count|feature)(rna|sct)",
-    # From htseq-count and STAR.
-    "n?nofeature|n?ambiguous|toolowaqual|notaligned|alignmentnotunique",
-    "nunmapped|nmultimapping"
-)
-
-isOtherLabel <- function(keys) {
-    isLabel(keys, ID_LABELS, ANNOTATION_LABELS, SUMMARY_LABELS)
-}
-
 columnKeys <- function(columns) {
     if (is.null(names(columns))) return(rep(NA, length(columns)))
     labelKeys(names(columns))
 }
 
-# A data frame as a dgCMatrix, by the rules for tables. NA is kept.
-frameToSparse <- function(x, n_threads = 1) {
-    x <- as.data.frame(x, optional = TRUE)
-    rows <- if (.row_names_info(x) > 0) attr(x, "row.names")
-    if (any(lengths(x) != nrow(x))) {
-        x <- do.call(data.frame, c(lapply(x, unclass), check.names = FALSE))
-    }
-    columns <- as.list(x)
-    named_by <- leadingNames(columns)
-    if (named_by > 0) {
-        first <- asNames(columns[[named_by]])
-        # Numbers as row names are what is left of a subset.
-        if (!is.character(rows) || identical(rows, first)) rows <- first
-        if (!identical(rows, first)) named_by <- 0
-    }
-    text <- !vapply(columns, function(v) is.numeric(v) || is.logical(v), NA)
-    if (any(text & seq_along(text) > named_by)) {
-        fail(
-            "Column ", listSome(names(x)[text & seq_along(text) > named_by]),
-            " of the data frame is not numeric. Only the first column may be ",
-            "text, for the row names."
-        )
-    }
-    refuse <- function(doubtful) {
-        fail(
-            "In the data frame, ", describeDoubt(doubtful), " Remove it, or ",
-            "pass a matrix, all of which is taken for expression."
-        )
-    }
-    values <- valueColumns(columns, text, named_by, NULL, refuse)
-    x <- columnsToSparse(columns[values], asNames(rows), n_threads, nrow(x))
-    kept <- valueRows(x, NULL)
-    x <- withoutTotals(if (length(kept) < nrow(x)) x[kept, , drop = FALSE] else x)
-    checkEdges(x, values, refuse)
-    x
+holdsNumbers <- function(column) is.numeric(column) || is.logical(column)
+
+# Words without one number. A column of missing values or of amounts such as 5%
+# is a cell gone wrong.
+isText <- function(column) {
+    if (!is.character(column)) return(!holdsNumbers(column))
+    wrong <- "^([-?. ]*|NA|NaN|n/a|null|#.*|[$(<]? ?[0-9.,]+ ?[%)]?)$"
+    !any(looksNumeric(column)) && !all(grepl(wrong, column, ignore.case = TRUE))
 }
 
-# Words without one number. A column of missing values is a cell gone wrong.
-isText <- function(column) {
-    if (!is.character(column)) return(!is.numeric(column) && !is.logical(column))
-    missing <- "^([-?. ]*|NA|NaN|n/a|null|#.*|[$(<]? ?[0-9.,]+ ?[%)]?)$"
-    !any(looksNumeric(column)) && !all(grepl(missing, column, ignore.case = TRUE))
+isMostlyWords <- function(column) {
+    if (!is.character(column)) return(is.factor(column))
+    !isTRUE(mean(looksNumeric(column)) >= 0.5)
 }
 
 isCounter <- function(column) {
@@ -86,19 +28,14 @@ isCounter <- function(column) {
 # The position of the row names, which only row numbers may precede; else 0.
 leadingNames <- function(columns) {
     keys <- columnKeys(columns)
-    isWords <- function(column) {
-        is.factor(column) ||
-            is.character(column) && !isTRUE(mean(looksNumeric(column)) >= 0.5)
-    }
-    for (k in seq_along(columns)) {
-        if (isLabel(keys[k], ANNOTATION_LABELS)) break
-        if (isWords(columns[[k]])) return(k)
-        if (isLabel(keys[k], NUMBERING_LABELS) || isCounter(columns[[k]])) next
-        if (isLabel(keys[k], ID_LABELS)) return(k)
-        break
-    }
-    id <- isLabel(keys[1], ID_LABELS, NUMBERING_LABELS)
-    as.integer(length(columns) > 1 && id)
+    k <- Position(function(k) {
+        numbers <- isLabel(keys[k], NUMBERING_LABELS) || isCounter(columns[[k]])
+        !numbers || isMostlyWords(columns[[k]])
+    }, seq_along(columns))
+    named <- !is.na(k) && !isLabel(keys[k], ANNOTATION_LABELS) &&
+        (isLabel(keys[k], ID_LABELS) || isMostlyWords(columns[[k]]))
+    if (named) return(k)
+    as.integer(isLabel(keys[1], ID_LABELS, NUMBERING_LABELS))
 }
 
 asNames <- function(column) {
@@ -138,14 +75,14 @@ valueColumns <- function(columns, text, named_by, leave_out, refuse) {
     values <- at[open & !other]
     # Annotations come before the cells, and may be numbers or text.
     front <- c(named_by, at[text])
-    doubtful <- values < max(0, front[front < stats::median(values)], na.rm = TRUE)
+    doubtful <- values < max(0, front[which(front < stats::median(values))])
     if (is.null(leave_out) && any(doubtful)) refuse(names(values)[doubtful])
     values
 }
 
-columnsToSparse <- function(columns, rows, n_threads, n = length(columns[[1]])) {
-    checkShape(n, length(columns))
-    x <- cpp_sparse_from_list(columns, n, n_threads)
+columnsToSparse <- function(columns, rows, n_rows, n_threads) {
+    checkShape(n_rows, length(columns))
+    x <- cpp_sparse_from_list(columns, n_rows, n_threads)
     x@Dimnames <- list(rows, names(columns))
     x
 }
@@ -179,7 +116,7 @@ withoutTotals <- function(x) {
 
 # Annotations under other names stand first or last, and unlike the cells beside
 # them have fractions, or differ in nearly every row and are never zero.
-checkEdges <- function(x, values, refuse) {
+checkEdges <- function(x, refuse, labels = colnames(x)) {
     if (nrow(x) < 20 || ncol(x) < 3 || anyNA(x@x)) return(invisible())
     first <- seq_len(min(ncol(x), 20))
     doubtful <- lapply(list(first, ncol(x) + 1 - first), function(edge) {
@@ -196,8 +133,7 @@ checkEdges <- function(x, values, refuse) {
         edge[cumsum(!odd) == 0]
     })
     doubtful <- sort(unlist(doubtful))
-    if (!length(doubtful)) return(invisible())
-    refuse(if (is.null(colnames(x))) names(values)[doubtful] else colnames(x)[doubtful])
+    if (length(doubtful)) refuse(labels[doubtful])
 }
 
 describeDoubt <- function(doubtful) {

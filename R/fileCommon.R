@@ -61,28 +61,6 @@ noteLeftOut <- function(what, names) {
     if (length(names)) message("Left out ", what, ": ", listSome(names), ".")
 }
 
-# Labels are compared without their case and punctuation.
-labelKeys <- function(labels) tolower(gsub("[ ._:#/()-]", "", labels))
-
-isLabel <- function(keys, ...) {
-    grepl(paste0("^(", paste(c(...), collapse = "|"), ")$"), keys, perl = TRUE)
-}
-
-# What files call the columns that describe their genes and cells, best first.
-COLUMN_ROLES <- list(
-    symbols = c("featurename", "(gene)?symbols?", "genenames?", "genes?"),
-    ids = c("geneids?", "ensembl(gene)?(ids?)?", "accession", "(feature)?id"),
-    types = "featuretypes?",
-    cells = c("cellid", "(cell)?barcodes?", "bcwells", "cell(name)?s?")
-)
-
-# The label of the column that plays `role`, or NULL.
-findColumn <- function(labels, role) {
-    keys <- labelKeys(labels)
-    found <- lapply(COLUMN_ROLES[[role]], function(key) isLabel(keys, key))
-    if (any(unlist(found))) labels[Find(any, found)][1]
-}
-
 # The genes' `names`, and in `rows` where each of `n` features goes, counted
 # from 0, or -1 if it is no gene. `features` may have symbols, ids and types.
 describeGenes <- function(features, n, use_ids, path) {

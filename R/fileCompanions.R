@@ -3,42 +3,47 @@
 TEXT_PATTERN <- "[.](tsv|csv|txt|mtx_rows|mtx_cols)([.]gz)?$"
 
 # A companion's role is told by the last of these in its name.
-COMPANION_ROLES <- c(
-    genes = "(?<![a-z])(features?|genes?|var)(?![a-z])|gene.?(names|ids|list)|quants_mat_cols|mtx_rows",
-    cells = "(?<![a-z])(barcodes?|cells?|obs)(?![a-z])|cell.?(names|ids|barcodes)|quants_mat_rows|mtx_cols"
+COMPANION_ROLES <- list(
+    genes = c(
+        "features?", "genes?", "gene(names|ids|list)", "var", "quants_mat_cols",
+        "mtx_rows"
+    ),
+    cells = c(
+        "(cell)?barcodes?", "cells?", "cell(names|ids)", "obs",
+        "quants_mat_rows", "mtx_cols"
+    )
 )
 
 # kallisto, alevin-fry and Parse, which put cells in rows.
 CELLS_IN_ROWS <- "([.]genes|quants_mat_cols)[.]txt|all_genes[.]csv"
 
-# Gives `features`, `cells`, `cells_in_rows`, and `splicing` if each gene comes
-# in three states. A lone matrix has no names.
+# Gives `features`, `cells`, `turned` if cells are in rows, and `splicing` if
+# each gene comes in three states. A lone matrix has no names.
 readCompanions <- function(mtx, dim) {
     paths <- findCompanions(mtx, dim)
-    if (is.null(paths)) return(list(cells_in_rows = FALSE, splicing = FALSE))
-    lines <- lapply(paths, function(path) filledLines(localPlainText(path), path))
+    if (is.null(paths)) return(list(turned = FALSE, splicing = FALSE))
+    lines <- lapply(paths, function(path) {
+        filledLines(localPlainText(path), path)
+    })
+    n <- lengths(lines)
     headed <- vapply(lines, startsWithLabels, NA)
     alevin <- grepl("quants_mat_cols", basename(paths[1]), fixed = TRUE)
     fits <- function(dim) {
-        extra <- lengths(lines) - dim
-        extra == 0 | extra == 1 & headed | c(alevin && 3 * length(lines[[1]]) == dim[1], FALSE)
+        n == dim | headed & n - 1 == dim | c(alevin, FALSE) & 3 * n == dim
     }
     turned <- grepl(CELLS_IN_ROWS, basename(paths[1]))
-    if (turned) dim <- rev(dim)
-    # One name too few is a cut file, not a header and the other way round.
-    if (!all(fits(dim)) && all(fits(rev(dim)))) {
-        turned <- !turned
-        dim <- rev(dim)
-    }
-    if (!all(fits(dim))) checkNameCounts(lines[ifelse(fits(dim), NA, 1:2)], dim, mtx)
-    tables <- Map(parseCompanion, lines, paths, lengths(lines) > dim)
+    ways <- if (turned) list(rev(dim), dim) else list(dim, rev(dim))
+    way <- Position(function(dim) all(fits(dim)), ways, nomatch = 1)
+    dim <- ways[[way]]
+    checkNameCounts(replace(lines, fits(dim), list(NULL)), dim, mtx)
+    tables <- Map(parseCompanion, lines, paths, n > dim)
     features <- companionFeatures(tables[[1]], paths[1])
-    last <- utils::tail(features$ids, 1)
+    genes <- tables[[1]][[1]]
     list(
         features = features, cells = companionCells(tables[[2]]),
-        cells_in_rows = turned,
+        turned = xor(turned, way == 2),
         splicing = alevin && dim[1] %% 3 == 0 &&
-            (length(features$ids) < dim[1] || endsWith(last, "-A"))
+            (length(genes) < dim[1] || endsWith(genes[dim[1]], "-A"))
     )
 }
 
@@ -48,7 +53,9 @@ nameWords <- function(names) {
 }
 
 companionRole <- function(name) {
-    last <- vapply(COMPANION_ROLES, function(pattern) {
+    last <- vapply(COMPANION_ROLES, function(words) {
+        words <- paste(words, collapse = "|")
+        pattern <- paste0("(?<![a-z])(", words, ")(?![a-z])")
         max(gregexpr(pattern, tolower(name), perl = TRUE)[[1]])
     }, 0)
     if (max(last) > 0) names(which.max(last)) else ""
@@ -67,10 +74,10 @@ findCompanions <- function(mtx, dim) {
         vapply(words, function(own) sum(own %in% nameWords(name)[[1]]), 0)
     }
     shared <- sharedWith(basename(mtx))
-    own <- shared >= do.call(pmax, c(list(0), lapply(beside(MTX_PATTERN), sharedWith)))
+    own <- shared >= Reduce(pmax, lapply(beside(MTX_PATTERN), sharedWith), 0)
     roles <- vapply(files, companionRole, "")
     # More shared words first, then fewer others, and barcodes before metadata.
-    rank <- 100 * shared - lengths(words) + 0.5 * grepl("barcode|feature", files)
+    rank <- 100 * shared - 2 * lengths(words) + grepl("barcode|feature", files)
     best <- lapply(names(COMPANION_ROLES), function(role) {
         fit <- own & roles == role
         files[fit & rank == max(rank[fit], -Inf)]
@@ -82,7 +89,7 @@ findCompanions <- function(mtx, dim) {
         related <- fitsMatrix(file.path(dirname(mtx), files), dim, shared > 0)
         if (!any(related)) return(NULL)
     }
-    wanted <- c("features.tsv (or genes.tsv)", "barcodes.tsv")[lengths(best) != 1]
+    wanted <- c("features.tsv", "barcodes.tsv")[lengths(best) != 1]
     failFile(
         mtx, "there is no ", wanted[1], " beside it, and the names of its ",
         "genes and cells cannot be told from ",
@@ -99,8 +106,8 @@ fitsMatrix <- function(paths, dim, similar) {
         length(readLines(path, max(dim) + 2, warn = FALSE, skipNul = TRUE))
     }, 0)
     fits <- lapply(dim, function(size) (n - size) %in% 0:1)
-    any <- fits[[1]] | fits[[2]]
-    any & (similar | all(vapply(fits, base::any, NA)) && sum(any) == 2)
+    either <- fits[[1]] | fits[[2]]
+    either & (similar | all(any(fits[[1]]), any(fits[[2]]), sum(either) == 2))
 }
 
 companionSeparator <- function(lines) {
@@ -122,6 +129,7 @@ parseCompanion <- function(lines, path, header) {
     if (header) {
         names(columns) <- columnNames(splitFields(lines[1], sep), columns, path)
     }
+    columns <- Filter(Negate(isBlank), columns)
     # Cell Ranger's three columns may start with ids that are numbers.
     typed <- !header && length(columns) == 3
     numbered <- length(columns) > 1 && isCounter(columns[[1]]) && !typed
@@ -130,29 +138,19 @@ parseCompanion <- function(lines, path, header) {
 
 companionFeatures <- function(columns, path) {
     labels <- names(columns)
-    # Without a header the columns are id, symbol and type, as far as they go.
-    if (is.null(labels)) return(withSymbols(columns[1:3], path))
-    found <- lapply(c("ids", "symbols", "types"), function(role) {
-        columns[findColumn(labels, role)][1][[1]]
-    })
-    if (is.null(found[[1]])) {
-        found[[1]] <- columns[[1]]
-    } else if (is.null(found[[2]]) && !identical(found[[1]], columns[[1]])) {
-        found[[2]] <- columns[[1]]
+    # Without labels the columns are id, symbol and type, as far as they go.
+    features <- if (is.null(labels) || labels[1] %in% c("V1", "0")) {
+        stats::setNames(columns[1:3], c("ids", "symbols", "types"))
+    } else {
+        findFeatures(labels, function(label) columns[[label]], columns[[1]])
     }
-    if (is.null(found[[2]]) && identical(labelKeys(labels[2]), "v2")) found <- columns[1:3]
-    withSymbols(found, path)
-}
-
-# kallisto keeps the symbols in a file of their own.
-withSymbols <- function(columns, path) {
-    names(columns) <- c("ids", "symbols", "types")
+    # kallisto keeps the symbols in a file of their own.
     symbols <- sub("[.]genes[.]txt$", ".genes.names.txt", path)
     if (symbols != path && file.exists(symbols)) {
-        columns$symbols <- readLines(symbols, warn = FALSE, encoding = "UTF-8")
-        checkNameCounts(columns["symbols"], length(columns$ids), symbols)
+        features$symbols <- readLines(symbols, warn = FALSE, encoding = "UTF-8")
+        checkNameCounts(features["symbols"], length(columns[[1]]), symbols)
     }
-    columns
+    features
 }
 
 companionCells <- function(columns) {

@@ -11,8 +11,9 @@ h5adRoot <- function(file) {
 }
 
 describeH5ad <- function(file, root, path, options) {
-    places <- paste0(root, c("X", "raw/X", "raw.X"))
-    places <- c(stats::setNames(places, c("X", "raw", "raw")), h5Layers(file, root))
+    places <- c(X = "X", raw = "raw/X", raw = "raw.X")
+    places[] <- paste0(root, places)
+    places <- c(places, h5Layers(file, root))
     chosen <- chooseMatrix(file, places, options, path)
     noteReading(chosen$name, path)
     # `raw` has its own genes, often more.

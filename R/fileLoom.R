@@ -5,14 +5,14 @@ describeLoom <- function(file, path, options) {
     chosen <- chooseMatrix(file, places, options, path)
     if (chosen$name != "matrix") noteReading(chosen$name, path)
     genes <- loomIndex(file, "row_attrs", "symbols", c("var_names", "rownames"))
+    cells <- loomIndex(file, "col_attrs", "cells", c("obs_names", "colnames"))
     c(chosen, list(
         matrix = list(
             name = chosen$name, layout = "dense_by_gene",
             dim = rev(h5Dim(file, chosen$name))
         ),
         features = h5Features(file, "row_attrs", genes),
-        cells = loomIndex(file, "col_attrs", "cells", c("obs_names", "colnames")),
-        cell_table = "col_attrs"
+        cells = cells, cell_table = "col_attrs"
     ))
 }
 

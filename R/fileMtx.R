@@ -11,21 +11,18 @@ findMatrix <- function(folder, genome) {
     # STARsolo adds matrices of multi-mapping reads.
     files <- files[!startsWith(basename(files), "UniqueAndMult")]
     # Cell Ranger 2 has a folder for each genome.
-    genomes <- basename(dirname(files))
-    apart <- !anyDuplicated(genomes) && length(unique(dirname(dirname(files)))) == 1
-    if (length(files) != 1 && !apart) {
+    folders <- dirname(file.path(folder, files))
+    if (anyDuplicated(folders) || length(unique(dirname(folders))) != 1) {
         failFile(
             folder, "it has several matrices. Give the path of one of ",
             listSome(files), "."
         )
     }
-    if (!endsWith(files[1], ".h5")) {
-        genomes[genomes == "."] <- basename(folder)
-        files <- files[choosePart(genome, genomes, folder, "genome")]
+    hdf5 <- endsWith(files[1], ".h5")
+    if (!hdf5 || length(files) > 1) {
+        files <- files[choosePart(genome, basename(folders), folder, "genome")]
     }
-    if (basename(files) != files || endsWith(files, ".h5")) {
-        noteReading(files, folder)
-    }
+    if (hdf5 || basename(files) != files) noteReading(files, folder)
     file.path(folder, files)
 }
 
@@ -43,15 +40,15 @@ matricesBelow <- function(folder, depth = 3) {
 }
 
 withoutUnfiltered <- function(files) {
-    filtered <- sub("(raw|unfiltered)(?![a-z]).*", "filtered", files, perl = TRUE)
-    replaced <- vapply(filtered, function(start) any(startsWith(files, start)), NA)
-    files[filtered == files | !replaced]
+    starts <- sub("(raw|unfiltered)(?![a-z]).*", "filtered", files, perl = TRUE)
+    replaced <- vapply(starts, function(one) any(startsWith(files, one)), NA)
+    files[starts == files | !replaced]
 }
 
 openMtx <- function(path, options) {
     about <- describeMtx(path)
     names <- readCompanions(path, about$dim)
-    dim <- if (names$cells_in_rows) rev(about$dim) else about$dim
+    dim <- if (names$turned) rev(about$dim) else about$dim
     checkShape(dim[1], dim[2])
     # The parsed columns, the result, and a copy if features are left out.
     checkTextMemory(40 * about$n)
@@ -61,16 +58,18 @@ openMtx <- function(path, options) {
         describeGenes(names$features, dim[1], options$use_ids, path)
     }
     entries <- readEntries(path, about, options$n_threads)
-    if (names$cells_in_rows) entries[1:2] <- entries[2:1]
+    if (names$turned) entries[1:2] <- entries[2:1]
     x <- strictly(path, cpp_sparse_from_triplets(
-        entries[[1]], entries[[2]], entries[[3]], genes$rows, dim[2], first = 1
+        entries[[1]], entries[[2]], entries[[3]], genes$rows, dim[2],
+        first = 1, options$n_threads
     ))
     x@Dimnames <- list(genes$names, names$cells)
+    oriented <- !is.null(names$cells) && dim[1] != dim[2]
     inMemory(
         checkFinite(x, path), part = genes$part,
         # Other programs write this format too, and not only counts.
         logged = if (is.integer(entries[[3]])) FALSE else NA,
-        cells_in_rows = if (is.null(names$cells) || dim[1] == dim[2]) NA else FALSE
+        cells_in_rows = if (oriented) FALSE else NA
     )
 }
 
@@ -82,7 +81,7 @@ describeMtx <- function(path) {
         "(integer|real|double|pattern)\\s+(general|symmetric)"
     )
     if (!grepl(kind, lines[1], ignore.case = TRUE)) {
-        failFile(path, "it is not a sparse real matrix in Matrix Market format.")
+        failFile(path, "it is not a sparse Matrix Market file of numbers.")
     }
     has <- function(word) grepl(word, lines[1], ignore.case = TRUE)
     body <- lines[!grepl("^\\s*%", lines)]
@@ -103,10 +102,14 @@ readEntries <- function(path, about, n_threads) {
     plain <- localPlainText(path)
     entries <- list(integer(), integer(), integer())
     if (!about$empty) {
-        entries <- parseFile(plain, path, about$sep, n_threads, skip = about$skip)
+        entries <- parseFile(
+            plain, path, about$sep, n_threads, skip = about$skip
+        )
         if (about$pattern) entries <- c(entries, list(rep(1L, about$n)))
     }
-    isIndex <- function(x) is.integer(x) || is.double(x) && isWithin(x, 1, Inf, TRUE)
+    isIndex <- function(x) {
+        is.integer(x) || is.double(x) && isWithin(x, 1, Inf, TRUE)
+    }
     whole <- length(entries) == 3 && length(entries[[1]]) == about$n
     if (!whole || !all(vapply(entries[1:2], isIndex, NA))) {
         failFile(
@@ -124,9 +127,7 @@ readEntries <- function(path, about, n_threads) {
 splicedGenes <- function(features, n, options, path) {
     states <- c("spliced", "unspliced", "ambiguous")
     part <- options$layer
-    if (is.null(part) && any(options$prefer %in% states)) {
-        part <- intersect(options$prefer, states)[1]
-    }
+    if (is.null(part) && any(options$prefer %in% states)) part <- options$prefer
     taken <- if (is.null(part)) 1:3 else choosePart(part, states, path, "layer")
     noteReading(paste(paste(states[taken], collapse = " + "), "counts"), path)
     features <- lapply(features, utils::head, n)

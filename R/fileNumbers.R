@@ -1,7 +1,11 @@
 # Numbers as text, with decimal and thousands marks.
 
+# These can only set off thousands.
+GROUP_MARKS <- "' \u00a0\u202f\u2019"
+
 looksNumeric <- function(text) {
-    grepl("^[-+]?[.,]?[0-9][0-9.,' \u00a0\u202f\u2019]*([eE][-+]?[0-9]+)?$", text)
+    digits <- paste0("[0-9][0-9.,", GROUP_MARKS, "]*")
+    grepl(paste0("^[-+]?[.,]?", digits, "([eE][-+]?[0-9]+)?$"), text)
 }
 
 # Whether thousands could be set off by one of `marks`, as in 1.530.
@@ -38,7 +42,7 @@ findDecimalMark <- function(fields, sep, path) {
 asNumbers <- function(column, dec = ".") {
     if (!is.character(column)) return(column)
     if (dec == ",") column <- chartr(",.", ".,", column)
-    marks <- ",' \u00a0\u202f\u2019"
+    marks <- paste0(",", GROUP_MARKS)
     grouped <- looksGrouped(column, marks, "([.]\\d+)?")
     column[grouped] <- gsub(paste0("[", marks, "]"), "", column[grouped])
     suppressWarnings(as.numeric(column))

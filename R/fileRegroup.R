@@ -11,7 +11,8 @@ readRegrouped <- function(file, matrix, cells, rows, cache, path) {
     strictly(path, {
         found <- cpp_read_buckets(buckets$folder, cells - 1L, buckets$sizes)
         cpp_sparse_from_triplets(
-            found$i, found$j, found$x, rows, length(cells), first = 0
+            found$i, found$j, found$x, rows, length(cells), first = 0,
+            n_threads = 1
         )
     })
 }
@@ -24,9 +25,9 @@ regroup <- function(file, matrix, path, step = HDF5_STEP) {
     dir.create(buckets$folder)
     reg.finalizer(buckets, removeBuckets)
     add <- function(genes, cells, values) {
-        added <- strictly(path, {
-            cpp_fill_buckets(buckets$folder, genes, cells, values, matrix$dim[2])
-        })
+        added <- strictly(path, cpp_fill_buckets(
+            buckets$folder, genes, cells, values, matrix$dim[2]
+        ))
         if (!length(added)) failNoRoom(path)
         buckets$sizes <- buckets$sizes + added
     }
@@ -44,13 +45,14 @@ scanSparse <- function(file, matrix, add, path, step) {
     step <- wholeUnits(matrix$chunk, step)
     for (start in seq(0, max(total - 1, 0), by = step)) {
         count <- min(step, total - start)
-        read <- function(part) readPart(file, matrix, part, start + 1, count, path)
+        minor <- readPart(file, matrix, "indices", start + 1, count, path)
+        values <- readPart(file, matrix, "data", start + 1, count, path)
         within <- diff(pmin(pmax(p, start), start + count))
         major <- rep.int(seq_along(within) - 1L, within)
         if (matrix$layout == "by_gene") {
-            add(major, read("indices"), read("data"))
+            add(major, minor, values)
         } else {
-            add(read("indices"), major, read("data"))
+            add(minor, major, values)
         }
     }
 }
@@ -63,7 +65,7 @@ scanDense <- function(file, matrix, add, path, step) {
         for (first in seq(1, matrix$dim[1], by = height)) {
             n_genes <- min(height, matrix$dim[1] - first + 1)
             x <- readTile(file, matrix, cells, first, n_genes, path)
-            add(x@i + as.integer(first - 1), rep.int(cells - 1L, diff(x@p)), x@x)
+            add(x@i + first - 1, rep.int(cells - 1L, diff(x@p)), x@x)
         }
     }
 }

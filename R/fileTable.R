@@ -4,30 +4,37 @@
 openTable <- function(path, options) {
     table <- readColumns(path, options)
     columns <- table$columns
+    leave_out <- options$leave_out
     text <- vapply(columns, isText, NA)
     named_by <- options$gene_column
     if (is.null(named_by)) named_by <- findGenes(columns, text, path)
     checkCount(named_by, min = 0, max = length(columns), "gene_column")
     rows <- if (named_by > 0) asNames(columns[[named_by]])
-    refuse <- function(doubtful) {
-        failFile(
-            path, describeDoubt(doubtful), " Use readExpression(path, ",
-            "leave_out = ", deparse1(doubtful), "), or `leave_out = ",
-            "character()` to keep every column."
-        )
+    known <- c(nameOr(names(columns), seq_along(columns)), rows)
+    unknown <- setdiff(leave_out, known)
+    if (length(unknown)) {
+        failFile(path, "it has no ", listSome(unknown), " to `leave_out`.")
     }
-    values <- valueColumns(columns, text, named_by, options$leave_out, refuse)
+    refuse <- function(doubtful) refuseTable(doubtful, path)
+    values <- valueColumns(columns, text, named_by, leave_out, refuse)
     if (!length(values)) failFile(path, "it has no columns of numbers.")
-    x <- columnsToSparse(
-        lapply(columns[values], asNumbers, table$dec), rows, options$n_threads
-    )
-    kept <- valueRows(x, options$leave_out)
+    numbers <- lapply(columns[values], asNumbers, table$dec)
+    x <- columnsToSparse(numbers, rows, length(numbers[[1]]), options$n_threads)
+    kept <- valueRows(x, leave_out)
     if (!length(kept)) failFile(path, "it has no genes.")
     if (length(kept) < nrow(x)) x <- x[kept, , drop = FALSE]
     checkFinite(x, path, function(i, j) columns[[values[j]]][kept[i]])
     x <- withoutTotals(x)
-    if (is.null(options$leave_out)) checkEdges(x, values, refuse)
+    labels <- if (is.null(colnames(x))) names(values) else colnames(x)
+    if (is.null(leave_out)) checkEdges(x, refuse, labels)
     inMemory(x, cells_in_rows = rowsAreCells(names(columns)[named_by], rows))
+}
+
+refuseTable <- function(doubtful, path) {
+    failFile(
+        path, describeDoubt(doubtful), " Use readExpression(path, leave_out = ",
+        deparse1(doubtful), "), or `leave_out = character()` to keep it."
+    )
 }
 
 # Gives the `columns`, named if there is a header, and the decimal mark `dec`.
@@ -41,20 +48,20 @@ readColumns <- function(path, options) {
     as_text <- unique(c(1, if (second_is_id) 2, options$gene_column))
     as_text <- list(character = as_text[as_text %in% seq_len(layout$width)])
     parse <- function(dec, classes = as_text) {
+        # Decimal commas between commas are quoted, and left to asNumbers().
+        if (identical(dec, sep)) classes <- "character"
         parseTable(
             plain, path, layout, n_threads = options$n_threads,
-            dec = if (is.null(dec) || dec == sep) "." else dec,
-            colClasses = classes
+            dec = setdiff(c(dec, "."), sep)[1], colClasses = classes
         )
     }
     dec <- options$dec
     if (is.null(dec)) dec <- plainDecimalMark(layout$fields)
     columns <- parse(dec)
     if (is.null(dec)) {
-        marked <- which(vapply(columns[-1], hasMarks, NA)) + 1
-        if (length(marked)) fields <- parse(".", "character")[marked]
-        fields <- if (length(marked)) unique(unlist(lapply(fields, unique)))
-        dec <- findDecimalMark(fields, sep, path)
+        marked <- vapply(columns, hasMarks, NA)
+        fields <- if (any(marked)) parse(".", "character")[marked]
+        dec <- findDecimalMark(unlist(lapply(fields, unique)), sep, path)
         if (dec != ".") columns <- parse(dec)
     }
     for (column in Filter(is.character, columns)) checkUtf8(column, path)
@@ -103,17 +110,19 @@ isHeader <- function(first, second, path) {
     values <- first[-1][looksNumeric(second[seq_along(first)][-1])]
     if (!length(values)) return(!any(looksNumeric(first)))
     if (mean(looksNumeric(values) | values %in% c("", "NA")) < 0.5) return(TRUE)
-    # Numbers that name cells differ, or come in groups, as time points do.
-    runs <- rle(values)
-    grouped <- length(runs$values) > 1 && min(runs$lengths) > 1 &&
-        !anyDuplicated(runs$values)
-    repeated <- length(values) == 1 || anyDuplicated(values)
     described <- isLabel(labelKeys(first[1]), ANNOTATION_LABELS)
-    if (repeated && !grouped && !described) return(FALSE)
+    if (!described && !couldNameCells(values)) return(FALSE)
     failFile(
         path, "its first row (", listSome(first), ") could hold names or ",
         "values. Use readExpression(path, header = TRUE) or `header = FALSE`."
     )
+}
+
+# Numbers that name cells differ, or come in groups, as time points do.
+couldNameCells <- function(values) {
+    runs <- rle(values)
+    length(runs$values) > 1 && !anyDuplicated(runs$values) &&
+        (all(runs$lengths == 1) || all(runs$lengths > 1))
 }
 
 # The file is parsed where it lies, unless it has rows that fread() trips over.

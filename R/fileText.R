@@ -123,13 +123,7 @@ failRagged <- function(lines, sep, path) {
 # The header's `labels`, one for each column.
 columnNames <- function(labels, columns, path) {
     width <- length(columns)
-    # Either the header or the rows may end in a separator that the other lacks.
-    if (isBlank(columns[[width]]) && length(labels) < width) {
-        labels <- c(labels, "")
-    }
-    if (length(labels) > width && !nzchar(labels[width + 1])) {
-        labels <- labels[-(width + 1)]
-    }
+    labels <- closeHeader(labels, columns[[width]], width)
     # write.table() gives the gene column no name.
     if (length(labels) == width - 1) labels <- c("", labels)
     if (length(labels) != width) {
@@ -139,6 +133,17 @@ columnNames <- function(labels, columns, path) {
         )
     }
     labels
+}
+
+# Either the header or the rows may end in a separator that the other lacks. A
+# spreadsheet adds one to a header that is a field short.
+closeHeader <- function(labels, last_column, width) {
+    n <- length(labels)
+    blank <- isBlank(last_column)
+    if (nzchar(labels[n])) return(c(labels, if (blank && n < width) ""))
+    corner <- isLabel(labelKeys(labels[1]), ID_LABELS, NUMBERING_LABELS)
+    padded <- all(n == width, !blank, !isText(last_column), !corner)
+    if (n > width || padded) labels[-n] else labels
 }
 
 isBlank <- function(column) {

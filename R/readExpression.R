@@ -1,37 +1,59 @@
 #' Read an expression matrix from a file or folder
 #'
-#' Reads delimited tables, Cell Ranger output, `.h5ad` and `.loom` files into a
-#' sparse matrix. Rows and columns that are not expression values are left out
-#' with a message.
+#' Reads delimited tables, Matrix Market output, and `.h5`, `.h5ad` and `.loom`
+#' files into a sparse matrix. What is not expression is left out with a
+#' message. Where a file could be read in two ways, the error names the argument
+#' that decides.
 #'
-#' @details
-#' * **Tables**, plain or gzipped, have one row per gene, with tabs, commas,
-#'   semicolons or spaces between fields. Title lines, empty rows, annotation
-#'   columns (such as featureCounts') and summary rows (such as htseq-count's)
-#'   are left out.
-#' * **Cell Ranger** output (version 2 or later) is a folder, the `.mtx` file in
-#'   it, or an `.h5` file. Only "Gene Expression" features are kept. A repeated
-#'   symbol becomes `symbol_id`.
-#' * From an **`.h5ad`** file the `counts` layer is taken, else `X` unless it is
-#'   scaled, else `raw`. A message says which.
-#' * From a **`.loom`** file the main matrix is taken.
+#' @section Tables:
+#' A table is UTF-8 text, plain or gzipped, with tabs, commas, semicolons or
+#' spaces between fields. Its rows become the matrix's rows; if they are cells,
+#' give [vasc()] `transposed = TRUE`. Ids are read as text.
 #'
-#' The HDF5 formats need the rhdf5 package. [vasc()] reads them in blocks when
-#' it is given their path, so they need not fit in memory.
+#' Left out are title lines, empty rows, row numbers, columns of text, totals,
+#' and the rows and columns whose names mark them as ids, annotations (such as
+#' featureCounts' `Length`) or summaries (such as htseq-count's `__no_feature`).
+#' A first or last column that is unlike its neighbours is an error until
+#' `leave_out` settles it. [vasc()] applies the same rules to a data frame.
 #'
-#' A truncated file is an error. The exception is uncompressed text that was cut
-#' where it still looks whole: at the end of a table's row, or inside the last
-#' number.
+#' Uncompressed text does not show that it was cut at the end of a table's row,
+#' or inside its last number. Any other truncation is an error.
+#'
+#' @section Matrix Market:
+#' Give the `.mtx` file, or a folder at most three levels above it, such as Cell
+#' Ranger's `outs` or STARsolo's `Gene`. A filtered matrix is taken before a raw
+#' one. Genes and cells are named from the files beside it, as Cell Ranger,
+#' STARsolo, kallisto, alevin-fry, Parse and GEO name those, and the matrix is
+#' turned to fit them. A matrix that stands alone is read as it is, without
+#' names. alevin-fry's three splicing states are added up.
+#'
+#' @section HDF5:
+#' Cell Ranger's and CellBender's `.h5` files, `.h5ad` files and `.loom` files
+#' need the rhdf5 package. From the last two the counts are taken wherever they
+#' are, judging by the values: a layer named so, the main matrix, `raw`, or the
+#' one other layer of whole numbers. Without counts, the first of these that is
+#' not scaled is taken.
+#'
+#' [vasc()] reads these files in blocks when it is given their path, so they
+#' need not fit in memory. A matrix that is stored by gene is first regrouped by
+#' cell in [tempdir()], which takes 16 bytes for each non-zero value.
+#'
+#' @section Gene names:
+#' Where a file has feature types, only "Gene Expression" is kept. Where it has
+#' both symbols and ids, rows are named by symbol, and a repeated symbol becomes
+#' `symbol_id`.
 #'
 #' @param path String: the file or folder.
 #' @param use_ids `TRUE` or `FALSE`: name rows by gene id, not by symbol, where
-#'   a Cell Ranger, `.h5ad` or `.loom` file has both.
+#'   a file other than a table has both.
 #' @param genome String or `NULL`: the genome to read from Cell Ranger output
 #'   that keeps several apart.
 #' @param layer String or `NULL`: the layer to read from an `.h5ad` or `.loom`
-#'   file. For `.h5ad`, `"X"` and `"raw"` are accepted too.
-#' @param dec `"."`, `","` or `NULL`: a table's decimal mark. `NULL` decides
-#'   from the values, and stops where they could be read both ways.
+#'   file, or its `"X"`, `"raw"` or `"matrix"`; for alevin-fry, `"spliced"`,
+#'   `"unspliced"` or `"ambiguous"`.
+#' @param dec `"."`, `","` or `NULL`: a table's decimal mark; the other may set
+#'   off thousands. `NULL` decides from the values, and stops where they could
+#'   be read both ways, as `1.530` among whole numbers can.
 #' @param header `TRUE`, `FALSE` or `NA`: whether a table's first row names the
 #'   cells. `NA` decides from that row.
 #' @param gene_column Whole number or `NULL`: the position of a table's column

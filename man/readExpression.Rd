@@ -20,16 +20,18 @@ readExpression(
 \item{path}{String: the file or folder.}
 
 \item{use_ids}{\code{TRUE} or \code{FALSE}: name rows by gene id, not by symbol, where
-a Cell Ranger, \code{.h5ad} or \code{.loom} file has both.}
+a file other than a table has both.}
 
 \item{genome}{String or \code{NULL}: the genome to read from Cell Ranger output
 that keeps several apart.}
 
 \item{layer}{String or \code{NULL}: the layer to read from an \code{.h5ad} or \code{.loom}
-file. For \code{.h5ad}, \code{"X"} and \code{"raw"} are accepted too.}
+file, or its \code{"X"}, \code{"raw"} or \code{"matrix"}; for alevin-fry, \code{"spliced"},
+\code{"unspliced"} or \code{"ambiguous"}.}
 
-\item{dec}{\code{"."}, \code{","} or \code{NULL}: a table's decimal mark. \code{NULL} decides
-from the values, and stops where they could be read both ways.}
+\item{dec}{\code{"."}, \code{","} or \code{NULL}: a table's decimal mark; the other may set
+off thousands. \code{NULL} decides from the values, and stops where they could
+be read both ways, as \code{1.530} among whole numbers can.}
 
 \item{header}{\code{TRUE}, \code{FALSE} or \code{NA}: whether a table's first row names the
 cells. \code{NA} decides from that row.}
@@ -48,31 +50,57 @@ others; \code{character()} keeps it.}
 A \code{dgCMatrix} with genes in rows and cells in columns.
 }
 \description{
-Reads delimited tables, Cell Ranger output, \code{.h5ad} and \code{.loom} files into a
-sparse matrix. Rows and columns that are not expression values are left out
-with a message.
+Reads delimited tables, Matrix Market output, and \code{.h5}, \code{.h5ad} and \code{.loom}
+files into a sparse matrix. What is not expression is left out with a
+message. Where a file could be read in two ways, the error names the argument
+that decides.
 }
-\details{
-\itemize{
-\item \strong{Tables}, plain or gzipped, have one row per gene, with tabs, commas,
-semicolons or spaces between fields. Title lines, empty rows, annotation
-columns (such as featureCounts') and summary rows (such as htseq-count's)
-are left out.
-\item \strong{Cell Ranger} output (version 2 or later) is a folder, the \code{.mtx} file in
-it, or an \code{.h5} file. Only "Gene Expression" features are kept. A repeated
-symbol becomes \code{symbol_id}.
-\item From an \strong{\code{.h5ad}} file the \code{counts} layer is taken, else \code{X} unless it is
-scaled, else \code{raw}. A message says which.
-\item From a \strong{\code{.loom}} file the main matrix is taken.
+\section{Tables}{
+
+A table is UTF-8 text, plain or gzipped, with tabs, commas, semicolons or
+spaces between fields. Its rows become the matrix's rows; if they are cells,
+give \code{\link[=vasc]{vasc()}} \code{transposed = TRUE}. Ids are read as text.
+
+Left out are title lines, empty rows, row numbers, columns of text, totals,
+and the rows and columns whose names mark them as ids, annotations (such as
+featureCounts' \code{Length}) or summaries (such as htseq-count's \verb{__no_feature}).
+A first or last column that is unlike its neighbours is an error until
+\code{leave_out} settles it. \code{\link[=vasc]{vasc()}} applies the same rules to a data frame.
+
+Uncompressed text does not show that it was cut at the end of a table's row,
+or inside its last number. Any other truncation is an error.
 }
 
-The HDF5 formats need the rhdf5 package. \code{\link[=vasc]{vasc()}} reads them in blocks when
-it is given their path, so they need not fit in memory.
+\section{Matrix Market}{
 
-A truncated file is an error. The exception is uncompressed text that was cut
-where it still looks whole: at the end of a table's row, or inside the last
-number.
+Give the \code{.mtx} file, or a folder at most three levels above it, such as Cell
+Ranger's \code{outs} or STARsolo's \code{Gene}. A filtered matrix is taken before a raw
+one. Genes and cells are named from the files beside it, as Cell Ranger,
+STARsolo, kallisto, alevin-fry, Parse and GEO name those, and the matrix is
+turned to fit them. A matrix that stands alone is read as it is, without
+names. alevin-fry's three splicing states are added up.
 }
+
+\section{HDF5}{
+
+Cell Ranger's and CellBender's \code{.h5} files, \code{.h5ad} files and \code{.loom} files
+need the rhdf5 package. From the last two the counts are taken wherever they
+are, judging by the values: a layer named so, the main matrix, \code{raw}, or the
+one other layer of whole numbers. Without counts, the first of these that is
+not scaled is taken.
+
+\code{\link[=vasc]{vasc()}} reads these files in blocks when it is given their path, so they
+need not fit in memory. A matrix that is stored by gene is first regrouped by
+cell in \code{\link[=tempdir]{tempdir()}}, which takes 16 bytes for each non-zero value.
+}
+
+\section{Gene names}{
+
+Where a file has feature types, only "Gene Expression" is kept. Where it has
+both symbols and ids, rows are named by symbol, and a repeated symbol becomes
+\code{symbol_id}.
+}
+
 \examples{
 path <- tempfile(fileext = ".csv")
 writeLines(c("gene,cell1,cell2", "Actb,12,0", "Sox2,0,3"), path)

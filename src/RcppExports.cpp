@@ -252,8 +252,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_sparse_from_triplets
-Rcpp::S4 cpp_sparse_from_triplets(const Rcpp::IntegerVector& i, const Rcpp::IntegerVector& j, SEXP x, const Rcpp::IntegerVector& rows, int n_cols, int first);
-RcppExport SEXP _vasc_cpp_sparse_from_triplets(SEXP iSEXP, SEXP jSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP n_colsSEXP, SEXP firstSEXP) {
+Rcpp::S4 cpp_sparse_from_triplets(const Rcpp::IntegerVector& i, const Rcpp::IntegerVector& j, SEXP x, const Rcpp::IntegerVector& rows, int n_cols, int first, int n_threads);
+RcppExport SEXP _vasc_cpp_sparse_from_triplets(SEXP iSEXP, SEXP jSEXP, SEXP xSEXP, SEXP rowsSEXP, SEXP n_colsSEXP, SEXP firstSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type i(iSEXP);
@@ -262,7 +262,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< int >::type n_cols(n_colsSEXP);
     Rcpp::traits::input_parameter< int >::type first(firstSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_sparse_from_triplets(i, j, x, rows, n_cols, first));
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sparse_from_triplets(i, j, x, rows, n_cols, first, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -326,7 +327,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_read_buckets", (DL_FUNC) &_vasc_cpp_read_buckets, 3},
     {"_vasc_cpp_sparse_from_dense", (DL_FUNC) &_vasc_cpp_sparse_from_dense, 4},
     {"_vasc_cpp_sparse_from_list", (DL_FUNC) &_vasc_cpp_sparse_from_list, 3},
-    {"_vasc_cpp_sparse_from_triplets", (DL_FUNC) &_vasc_cpp_sparse_from_triplets, 6},
+    {"_vasc_cpp_sparse_from_triplets", (DL_FUNC) &_vasc_cpp_sparse_from_triplets, 7},
     {"_vasc_cpp_sparse_from_runs", (DL_FUNC) &_vasc_cpp_sparse_from_runs, 4},
     {"_vasc_cpp_train", (DL_FUNC) &_vasc_cpp_train, 8},
     {"_vasc_cpp_cuda_problem", (DL_FUNC) &_vasc_cpp_cuda_problem, 0},

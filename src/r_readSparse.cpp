@@ -1,6 +1,7 @@
 // Bindings that make a dgCMatrix from dense values, triplets or compressed columns.
 #include <climits>
 #include <numeric>
+#include <stdexcept>
 
 #include "core/parallel.h"
 
@@ -59,7 +60,8 @@ class Columns {
         const size_t total = std::accumulate(lengths.begin(), lengths.end(), size_t{0});
         if (total > INT_MAX) Rcpp::stop("one sparse matrix cannot hold so many values");
         std::partial_sum(lengths.begin(), lengths.end(), p_.begin() + 1);
-        next_.assign(p_.begin(), p_.end());
+        next_.assign(p_.begin(), p_.end() - 1);
+        starts_ = p_.begin();
         i_ = IntegerVector(Rcpp::no_init(static_cast<R_xlen_t>(total)));
         x_ = NumericVector(Rcpp::no_init(static_cast<R_xlen_t>(total)));
         rows_ = i_.begin();
@@ -72,29 +74,35 @@ class Columns {
         values_[at] = value;
     }
 
-    // Sorts each column, adds up repeated rows, and drops zeros and rows below 0.
-    void tidy() {
-        int kept = 0;
-        for (R_xlen_t j = 0; j + 1 < p_.size(); ++j) {
-            const int begin = p_[j], end = next_[j];
-            p_[j] = kept;
-            sort(begin, end);
-            for (int at = begin; at < end;) {
-                const int row = rows_[at];
-                double sum = values_[at];
-                while (++at < end && rows_[at] == row) sum += values_[at];
-                rows_[kept] = row;
-                values_[kept] = sum;
-                kept += sum != 0 && row >= 0;
-            }
+    // Sorts a column, adds up repeated rows, and drops zeros and rows below 0.
+    void tidy(size_t column) {
+        const int begin = starts_[column], end = next_[column];
+        sort(begin, end);
+        int kept = begin;
+        for (int at = begin; at < end;) {
+            const int row = rows_[at];
+            double sum = values_[at];
+            while (++at < end && rows_[at] == row) sum += values_[at];
+            rows_[kept] = row;
+            values_[kept] = sum;
+            kept += sum != 0 && row >= 0;
         }
-        p_[p_.size() - 1] = kept;
-        if (kept == i_.size()) return;
-        i_ = IntegerVector(rows_, rows_ + kept);
-        x_ = NumericVector(values_, values_ + kept);
+        next_[column] = kept;
     }
 
-    Rcpp::S4 wrap(int n_rows) const { return as_sparse(i_, p_, x_, n_rows); }
+    Rcpp::S4 wrap(int n_rows) const {
+        std::vector<size_t> lengths(next_.size());
+        for (size_t j = 0; j < next_.size(); ++j) lengths[j] = next_[j] - starts_[j];
+        if (std::equal(next_.begin(), next_.end(), starts_ + 1)) {
+            return as_sparse(i_, p_, x_, n_rows);
+        }
+        const Columns closed(lengths);
+        for (size_t j = 0; j < next_.size(); ++j) {
+            std::copy_n(rows_ + starts_[j], lengths[j], closed.rows_ + closed.starts_[j]);
+            std::copy_n(values_ + starts_[j], lengths[j], closed.values_ + closed.starts_[j]);
+        }
+        return as_sparse(closed.i_, closed.p_, closed.x_, n_rows);
+    }
 
   private:
     void sort(int begin, int end) {
@@ -113,7 +121,7 @@ class Columns {
     IntegerVector p_, i_;
     NumericVector x_;
     std::vector<int> next_;
-    int* rows_;
+    int *starts_, *rows_;
     double* values_;
 };
 
@@ -164,7 +172,7 @@ Rcpp::S4 from_dense_columns(int n_rows, size_t n_cols, int n_threads, const Visi
 // An index that counts from `first`, counted from 0.
 size_t checked(int index, int first, size_t n) {
     const auto at = static_cast<size_t>(static_cast<int64_t>(index) - first);
-    if (at >= n) Rcpp::stop("an index is missing or out of range");
+    if (at >= n) throw std::out_of_range("an index is missing or out of range");
     return at;
 }
 
@@ -213,7 +221,8 @@ Rcpp::S4 cpp_sparse_from_list(const Rcpp::List& columns, int n_rows, int n_threa
 // `i` and `j` count from `first`. `rows` says where each row goes, from 0; -1 leaves it out.
 // [[Rcpp::export(rng = false)]]
 Rcpp::S4 cpp_sparse_from_triplets(const Rcpp::IntegerVector& i, const Rcpp::IntegerVector& j,
-                                  SEXP x, const Rcpp::IntegerVector& rows, int n_cols, int first) {
+                                  SEXP x, const Rcpp::IntegerVector& rows, int n_cols, int first,
+                                  int n_threads) {
     const R_xlen_t n = i.size();
     if (j.size() != n || Rf_xlength(x) != n) Rcpp::stop("indices and values differ in number");
     const int *from = i.begin(), *to = j.begin(), *place = rows.begin();
@@ -221,13 +230,20 @@ Rcpp::S4 cpp_sparse_from_triplets(const Rcpp::IntegerVector& i, const Rcpp::Inte
     std::vector<size_t> lengths(n_cols);
     for (const int column : j) ++lengths[checked(column, first, n_cols)];
     Columns columns(lengths);
-    Values(x).visit(0, [&](const auto* values) {
+    // Entries come in any order, so each thread passes over all and takes its own columns'.
+    const auto fill = [&](Range own, const auto* values) {
         for (R_xlen_t k = 0; k < n; ++k) {
-            columns.add(place[checked(from[k], first, n_stored)], to[k] - first,
-                        as_value(values[k]));
+            const size_t column = to[k] - first;
+            if (column < own.begin || column >= own.end) continue;
+            columns.add(place[checked(from[k], first, n_stored)], column, as_value(values[k]));
         }
+        for (size_t column = own.begin; column < own.end; ++column) columns.tidy(column);
+    };
+    Values(x).visit(0, [&](const auto* values) {
+        with_threads(n_threads, [&] {
+            parallel_ranges(n_cols, n_cols / n_threads + 1, [&](Range own) { fill(own, values); });
+        });
     });
-    columns.tidy();
     return columns.wrap(count_rows(rows));
 }
 
@@ -245,8 +261,8 @@ Rcpp::S4 cpp_sparse_from_runs(const Rcpp::IntegerVector& i, const std::vector<si
             for (const size_t end = k + lengths[j]; k < end; ++k) {
                 columns.add(place[checked(from[k], 0, n_stored)], j, as_value(values[k]));
             }
+            columns.tidy(j);
         }
     });
-    columns.tidy();
     return columns.wrap(count_rows(rows));
 }

@@ -85,3 +85,26 @@ loomFile <- function(x, more = list()) {
         "col_attrs/CellID" = colnames(x)
     )))
 }
+
+tableFile <- function(x) {
+    frame <- data.frame(gene = rownames(x), as.matrix(x), check.names = FALSE)
+    data.table::fwrite(frame, path <- tempfile(fileext = ".csv"), nThread = 1)
+    path
+}
+
+# Each of `...` is a file's lines, or a matrix for Matrix Market.
+folderWith <- function(..., folder = tempfile()) {
+    files <- list(...)
+    for (name in names(files)) {
+        path <- file.path(folder, name)
+        dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+        write <- if (is.character(files[[name]])) textFile else Matrix::writeMM
+        write(files[[name]], path)
+    }
+    folder
+}
+
+withoutNames <- function(x) {
+    x@Dimnames <- list(NULL, NULL)
+    x
+}

@@ -6,8 +6,7 @@ test_that("every layout gives any cells, and leaves nothing open", {
         tenxFile(x), loomFile(x), h5adFile(x), h5adFile(x, "csr"),
         h5adFile(x, "csc")
     )
-    bare <- x
-    bare@Dimnames <- list(NULL, NULL)
+    bare <- withoutNames(x)
     for (path in paths) {
         expect_identical(readQuietly(path), x)
         file <- suppressMessages(openFile(path))
@@ -43,4 +42,16 @@ test_that("cells past 2^31 values are read, and the whole is refused", {
     }
     expect_equal(as.vector(openFile(path)$read(2:3)), c(0, 4, 0, 6, 0, 5))
     expect_error(readExpression(path), "Pass the path to vasc()", fixed = TRUE)
+})
+
+test_that("a file that changes between two reads is an error", {
+    x <- randomCounts(17, 40)
+    path <- h5adFile(x, "csc")
+    file <- suppressMessages(openFile(path))
+    file$read(1:5)
+    file.copy(h5adFile(2 * x, "csc"), path, overwrite = TRUE)
+    expect_error(file$read(6:9), "was changed")
+    expect_error(file$annotation("i"), "was changed")
+    unlink(path)
+    expect_error(file$read(6:9), "or removed")
 })

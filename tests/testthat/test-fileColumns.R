@@ -29,3 +29,42 @@ test_that("genes are named by the first text column, or the chosen one", {
     expect_equal(x[, "a"], c(Actb = 1, Sox2 = 2))
     expect_null(rownames(readAsTable(c("gene,a,b", ",1,2", ",3,4"))))
 })
+
+test_that("annotations under any name are refused until they are settled", {
+    x <- randomCounts(40, 12)
+    frame <- data.frame(gene = rownames(x), as.matrix(x), row.names = NULL)
+    odd <- list(number = 5000 + 37 * (1:40), share = (1:40 %% 8) / 8)
+    for (column in odd) {
+        for (after in c(1, 13)) {
+            wider <- data.frame(append(frame, list(odd = column), after))
+            utils::write.csv(wider, path <- tempfile(), row.names = FALSE)
+            expect_error(readExpression(path), "leave_out = \"odd\"")
+            expect_identical(readQuietly(path, leave_out = "odd"), x)
+            expect_equal(ncol(readQuietly(path, leave_out = character())), 13)
+            expect_error(frameToSparse(wider), "\"odd\" is unlike")
+        }
+    }
+    expect_error(readExpression(path, leave_out = "od"), "no \"od\"")
+    lines <- c("gene,code,kind,a,b", "A,7,x,1,0", "B,7,y,2,0")
+    expect_error(readAsTable(lines), "leave_out = \"code\"")
+})
+
+test_that("cells in rows lose their annotations, and keep genes named alike", {
+    x <- readAsTable(c(
+        "barcode,nCount_RNA,percent.mt,IDS,GC,MAX,y,row,cluster",
+        "AAAC,9,0.5,1,2,3,1,2,4", "AAAG,1,0,0,0,1,0,0,2"
+    ))
+    expect_equal(colnames(x), c("IDS", "GC", "MAX", "y", "row"))
+})
+
+test_that("no real gene is taken for an annotation, or a real cell doubted", {
+    for (name in c("pbmc3k", "han_mouse_bladder", "darmanis")) {
+        x <- sharedSet(name)$expr[, 1:60]
+        expect_false(any(isOtherLabel(labelKeys(rownames(x)))))
+        top <- x[order(-Matrix::rowSums(x))[1:300], ]
+        for (part in list(x, top, Matrix::t(top), log1p(Matrix::t(top)))) {
+            frame <- as.data.frame(as.matrix(part))
+            expect_equal(dim(frameToSparse(frame)), dim(part))
+        }
+    }
+})

@@ -35,3 +35,56 @@ test_that("the layouts that anndata writes agree", {
         expect_identical(readQuietly(path, layer = layer), readQuietly(path))
     }
 })
+
+test_that("symbols are found beside an index of ids, and the other way round", {
+    x <- fileMatrix()
+    ids <- c("E1", "E2", "E3")
+    path <- h5adFile(`rownames<-`(x, ids), more = under(
+        "var", "feature_name/codes" = c(1L, -1L, 0L),
+        "feature_name/categories" = c("Sox2", "Actb")
+    ))
+    expect_equal(rownames(readQuietly(path)), c("Actb", "E2", "Sox2"))
+    expect_equal(rownames(readQuietly(path, use_ids = TRUE)), ids)
+    # CellBender's labels.
+    path <- h5adFile(x, more = under(
+        "var", gene_id = ids,
+        feature_type = c("Gene Expression", "Peaks", "Gene Expression")
+    ))
+    expect_identical(readQuietly(path), x[-2, ])
+    expect_equal(rownames(readQuietly(path, use_ids = TRUE)), ids[-2])
+})
+
+test_that("anndata 0.6's tables give symbols, ids and types", {
+    x <- fileMatrix()
+    path <- hdf5File(list(
+        X = unname(as.matrix(x)), obs = data.frame(index = colnames(x)),
+        var = data.frame(
+            index = rownames(x), gene_ids = c("E1", "A1", "E2"),
+            feature_types = c(1L, 0L, 1L)
+        ),
+        "uns/feature_types_categories" = c("Peaks", "Gene Expression")
+    ))
+    expect_identical(readQuietly(path), x[-2, ])
+    expect_equal(rownames(readQuietly(path, use_ids = TRUE)), c("E1", "E2"))
+})
+
+test_that("what write_elem() leaves is read", {
+    x <- fileMatrix()
+    dense <- unname(as.matrix(x))
+    # Its empty X and raw are datasets, and the object may be in a group.
+    parts <- list(X = 0, raw = 0, "layers/umis" = dense)
+    parts[c("obs/_index", "var/_index")] <- rev(dimnames(x))
+    expect_identical(readQuietly(hdf5File(parts)), x)
+    names(parts) <- paste0("adata/", names(parts))
+    expect_identical(readQuietly(hdf5File(parts)), x)
+    expect_identical(readQuietly(hdf5File(list(X = dense))), withoutNames(x))
+})
+
+test_that("single bytes and logical values are numbers", {
+    path <- hdf5File(list(X = matrix(as.raw(c(0, 200, 3, 0)), 2)))
+    expect_equal(as.vector(readQuietly(path)), c(0, 200, 3, 0))
+    # rhdf5 cannot write h5py's logicals, so a column of them stands in.
+    file <- localHdf5(sharedPath("formats", "anndataR_example.h5ad"))
+    values <- h5Runs(file, "obs/Bool/values", 1, 3)
+    expect_equal(cpp_sparse_from_runs(0:2, 3, values, 0:2)[, 1], c(0, 1, 1))
+})

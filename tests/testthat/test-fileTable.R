@@ -19,6 +19,21 @@ test_that("a table reads the same however it was saved", {
         open_rows = c(lines[1], paste0(lines[-1], ",")),
         open_header = c(paste0(lines[1], ","), lines[-1]),
         short_header = sub("gene,", "", lines),
+        padded_header = c("c1,c2,c3,", lines[-1]),
+        short_and_open = paste0(sub("gene,", "", lines), ","),
+        short_quoted = gsub("([A-z]\\w+)", "\"\\1\"", sub("gene,", "", lines)),
+        thousands = sub("1200", "\"1,200\"", lines),
+        spaced_thousands = sub("1200", "1 200", lines),
+        point_thousands = sub("1200", "1.200", chartr(",.", ";,", lines)),
+        quoted_commas = gsub("(\\d+)[.](\\d+)", "\"\\1,\\2\"", lines),
+        pandas_index = paste0(c("Unnamed: 0", 0:2), ",", lines),
+        two_indexes = paste0(c(",X", "4,1", "9,2", "11,3"), ",", lines),
+        gct = c("Name,Description,c1,c2,c3", sub(",", ",na,", lines[-1])),
+        flags = paste0(lines, c(",variable", ",TRUE", ",FALSE", ",TRUE")),
+        dates = paste0(lines, c(",seen", rep(",2020-01-02", 3))),
+        total_column = paste0(lines, c(",Total", ",1", ",2", ",3")),
+        foreign_total = paste0(lines, c(",Summe", ",1203.5", ",19.25", ",5")),
+        unnamed_total = c(lines, ",1205,12.25,10.5"),
         empty_corner = sub("gene", "", lines),
         row_numbers = paste0(c("", 1:3), ",", lines),
         remarks = paste0(lines, c(",note", ",a", ",", ",b")),
@@ -78,4 +93,42 @@ test_that("joined gzip streams are read to the end", {
     path <- textFile(FILE_LINES[1:2], tempfile(fileext = ".gz"))
     file.append(path, textFile(FILE_LINES[3:4], tempfile(fileext = ".gz")))
     expect_identical(readExpression(path), fileMatrix())
+})
+
+test_that("a mark that could set off thousands is found on any line", {
+    lines <- c("gene\ta\tb", paste0("g", 1:300, "\t0\t", 1:300 %% 7))
+    for (value in c("1.530", "2.000", "1,530")) {
+        marked <- c(lines, paste0("last\t", value, "\t1"))
+        expect_error(readAsTable(marked), value, fixed = TRUE)
+    }
+    marked <- c(lines, "last\t1.530\t1")
+    expect_equal(readAsTable(marked, dec = ",")["last", "a"], 1530)
+    expect_equal(readAsTable(marked, dec = ".")["last", "a"], 1.53)
+    expect_equal(readAsTable(c(marked, "z\t0,5\t1"))["last", "a"], 1530)
+    expect_equal(readAsTable(c(marked, "z\t0.5\t1"))["last", "a"], 1.53)
+})
+
+test_that("numbers that name cells are never taken for a gene", {
+    body <- c("A,5,1,0,2", "B,0,0,3,2")
+    x <- readAsTable(c("gene,0,0,24,24", body))
+    expect_equal(dimnames(x), list(c("A", "B"), c("0", "0", "24", "24")))
+    for (first in c("x,0,0,24,24", "Time,0,24,0,24")) {
+        expect_error(readAsTable(c(first, body)), "header = TRUE")
+    }
+    expect_equal(nrow(readAsTable(c("C,0,0,1,0", body))), 3)
+})
+
+test_that("ids keep every digit", {
+    ids <- c("112824700230101249", "007", "1234567890123456789012345", "1.10")
+    lines <- paste0(c("id", ids), c(",a,b", rep(",1,2", 4)))
+    expect_equal(rownames(readAsTable(lines)), ids)
+    expect_equal(rownames(readAsTable(paste0(c("", 0:3), ",", lines))), ids)
+})
+
+test_that("a table whose rows are plainly cells says so", {
+    path <- textFile(c("cell,A,B", "112824700230101249,1,2", "3,0,1"))
+    expect_true(openFile(path)$cells_in_rows)
+    expect_message(readExpression(path), "transposed = TRUE")
+    lines <- sub("gene", "cell", FILE_LINES)
+    expect_identical(openFile(textFile(lines))$cells_in_rows, NA)
 })

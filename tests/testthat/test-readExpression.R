@@ -16,13 +16,24 @@ test_that("real files have their known size and sum", {
         sc_dropseq.count.csv.gz = c(15127, 225, 5830998),
         pbmc_raw.txt = c(230, 80, 19633),
         GSM1657871_1772078217.C03.csv.gz = c(22085, 1, 663063),
-        featureCounts.txt = c(1378, 6, 729379)
+        featureCounts.txt = c(1378, 6, 729379),
+        kallisto = c(17, 278, 90),
+        alevin_fry = c(4, 4, 68),
+        # A table keeps its layout, and this one has cells in rows.
+        merscope_cell_by_gene.csv = c(1058, 88, 74469),
+        cellxgene.h5ad = c(2000, 500, 859978),
+        cellbender.h5 = c(17506, 3651, 197695)
     )
     for (name in names(known)) {
         x <- readQuietly(sharedPath("formats", name))
         expect_s4_class(x, "dgCMatrix")
         expect_equal(c(dim(x), round(sum(x), 2)), known[[name]], label = name)
     }
+    # The file with two genomes needs an argument, and has a test of its own.
+    expect_setequal(
+        list.files(sharedPath("formats")),
+        c(names(known), "10x_v2_two_genomes.h5", "SOURCES.txt")
+    )
 })
 
 test_that("a table in memory is handed over whole or by cells", {
@@ -52,7 +63,7 @@ test_that("wrong arguments and formats are named", {
     expect_error(readExpression(1), "`path` must be")
     wrong <- list(
         use_ids = NA, genome = 1, layer = "", dec = ";", header = "yes",
-        gene_column = 5
+        gene_column = 5, leave_out = 2, n_threads = 0
     )
     for (name in names(wrong)) {
         expect_error(
@@ -63,4 +74,12 @@ test_that("wrong arguments and formats are named", {
     expect_error(readExpression(textFile("PK", tempfile(fileext = ".xlsx"))),
         regexp = "as CSV"
     )
+})
+
+test_that("text is read in a fork after the parent has used threads", {
+    skip_on_os("windows")
+    path <- tableFile(randomCounts(3000, 400))
+    x <- readExpression(path, n_threads = 2)
+    job <- parallel::mcparallel(readExpression(path, n_threads = 2))
+    expect_identical(parallel::mccollect(job, FALSE, timeout = 60)[[1]], x)
 })

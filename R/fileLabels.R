@@ -1,0 +1,72 @@
+# What the labels of rows and columns say that they hold.
+
+# Labels are compared without their case and punctuation.
+labelKeys <- function(labels) {
+    tolower(gsub("[ ._:#/()-]", "", iconv(labels, "latin1", "ASCII", "?")))
+}
+
+isLabel <- function(keys, ...) {
+    grepl(paste0("^(", paste(c(...), collapse = "|"), ")$"), keys, perl = TRUE)
+}
+
+# None of these may be a gene's symbol, as GC, IDS, MAX, row and y are.
+ID_LABELS <- c(
+    "(ncbi|entrez|ensembl|hgnc|mgi)(gene)?(ids?)?", "id|names?|symbols?",
+    "(gene|feature|transcript|probe|cell|barcode|entity|sample)(s|ids?|names?)?"
+)
+NUMBERING_LABELS <- c("", "unnamed\\d*", "index", "row(id|names?|number)")
+ANNOTATION_LABELS <- c(
+    "chr|chrom|chromosome(name)?|seqnames?|strand|description|width",
+    "(gene|tx)?(start|end|stop)(pos|position)?|gc(content|percent)|taxid",
+    "(gene|transcript|exon|eff|effective)?length(bp|kb)?",
+    "(seurat)?clusters?|leiden|louvain|batch|label|(cell|gene|bio)type",
+    "condition|donor|plate|replicate|time(point)?|day|age|sex|stage",
+    "hours?|weeks?|dose|group|treatment|genotype|tissue|patient",
+    "fov|area|volume|(center|centroid)[xyz]|[xyz]centroid|(umap|tsne)\\d"
+)
+SUMMARY_LABELS <- c(
+    "(grand|row|col|column)?(total|sum|mean|average|median)s?|basemean",
+    "(total|mean|avg|sum)(counts?|umis?|reads|expr|expression|features)(mt)?",
+    "variance|librarysize|sizefactors?|(percent|pct)(counts)?(mt|mito)",
+    "n(counts|cells|genes|umis?)(bycounts)?|n(count|feature)(rna|sct)",
+    # From htseq-count and STAR.
+    "n?nofeature|n?ambiguous|toolowaqual|notaligned|alignmentnotunique",
+    "nunmapped|nmultimapping"
+)
+
+isOtherLabel <- function(keys) {
+    isLabel(keys, ID_LABELS, ANNOTATION_LABELS, SUMMARY_LABELS)
+}
+
+# What files call the columns that describe their genes and cells, best first.
+COLUMN_ROLES <- list(
+    symbols = c("featurename", "(gene)?symbols?", "genenames?", "genes?"),
+    ids = c("geneids?", "ensembl(gene)?(ids?)?", "accession", "(feature)?id"),
+    types = "featuretypes?",
+    cells = c("cellid", "(cell)?barcodes?", "bcwells", "cell(name)?s?")
+)
+
+# The label of the column that plays `role`, or NULL.
+findColumn <- function(labels, role) {
+    keys <- labelKeys(labels)
+    found <- lapply(COLUMN_ROLES[[role]], function(key) isLabel(keys, key))
+    if (any(unlist(found))) labels[Find(any, found)][1]
+}
+
+# Symbols, ids and types, of which read(label) gives one. The `index` holds the
+# symbols, unless a column of symbols mostly differs from it.
+findFeatures <- function(labels, read, index) {
+    roles <- stats::setNames(nm = c("symbols", "ids", "types"))
+    features <- lapply(roles, function(role) {
+        label <- findColumn(labels, role)
+        if (length(label)) asNames(read(label))
+    })
+    index <- asNames(index)
+    if (is.null(index)) return(features)
+    if (is.null(features$symbols) || mean(index %in% features$symbols) >= 0.5) {
+        features$symbols <- index
+    } else if (is.null(features$ids)) {
+        features$ids <- index
+    }
+    features
+}
