@@ -41,7 +41,8 @@ isScattered <- function(matrix) {
     as.double(matrix$chunk[2]) * matrix$dim[1] > 4 * HDF5_STEP
 }
 
-checkNonZeros <- function(n) {
+# `bytes` for each: as read, in the result, and in a copy with only genes.
+checkNonZeros <- function(n, bytes = 36) {
     remedy <- "Pass the path to vasc() instead, which reads it in blocks."
     if (n > .Machine$integer.max) {
         fail(
@@ -49,8 +50,7 @@ checkNonZeros <- function(n) {
             " non-zero values. ", remedy
         )
     }
-    # The values as read, the result, and a copy of it without other features.
-    checkMemory(36 * n, "Reading this file whole", remedy)
+    checkMemory(bytes * n, "Reading this file whole", remedy)
 }
 
 # The first and last of each run of consecutive cells.

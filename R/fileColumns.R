@@ -12,7 +12,8 @@ holdsNumbers <- function(column) is.numeric(column) || is.logical(column)
 isText <- function(column) {
     if (!is.character(column)) return(!holdsNumbers(column))
     wrong <- "^([-?. ]*|NA|NaN|n/a|null|#.*|[$(<]? ?[0-9.,]+ ?[%)]?)$"
-    !any(looksNumeric(column)) && !all(grepl(wrong, column, ignore.case = TRUE))
+    isWrong <- function(text) all(grepl(wrong, text, ignore.case = TRUE))
+    !any(looksNumeric(column)) && !(isWrong(column[1]) && isWrong(column))
 }
 
 isMostlyWords <- function(column) {
@@ -20,9 +21,16 @@ isMostlyWords <- function(column) {
     !isTRUE(mean(looksNumeric(column)) >= 0.5)
 }
 
-isCounter <- function(column) {
-    values <- if (!is.factor(column)) asNumbers(column)
-    isTRUE(values[1] %in% 0:1 && all(diff(values) == 1))
+isCounter <- function(column, from = 0:1) {
+    if (!is.numeric(column) && !is.character(column)) return(FALSE)
+    isTRUE(asNumbers(column[1]) %in% from && all(diff(asNumbers(column)) == 1))
+}
+
+# Row numbers without names after them. A few rows could be a cell's counts, and
+# a made-up matrix counts on in its second column.
+startsWithCounter <- function(columns) {
+    length(columns) > 1 && length(columns[[1]]) >= 5 &&
+        isCounter(columns[[1]]) && !isCounter(columns[[2]], columns[[2]][1])
 }
 
 # The position of the row names, which only row numbers may precede; else 0.
@@ -65,19 +73,25 @@ valueColumns <- function(columns, text, named_by, leave_out, refuse) {
     if (any(open & !other & !flag)) other <- other | flag
     # A table's one column of numbers is its cell, whatever it is called.
     if (sum(open & !other) > 1) {
-        other <- other | isOtherLabel(keys) |
+        other <- other | isOtherLabel(names(at)) |
             keys != "" & isLabel(keys, NUMBERING_LABELS)
     }
     before <- at < named_by
     other[before] <- other[before] | keys[before] %in% "" |
         vapply(columns[before], isCounter, NA)
+    if (startsWithCounter(columns)) other[1] <- TRUE
     noteLeftOut("columns that are not expression", names(at)[open & other])
     values <- at[open & !other]
-    # Annotations come before the cells, and may be numbers or text.
-    front <- c(named_by, at[text])
-    doubtful <- values < max(0, front[which(front < stats::median(values))])
-    if (is.null(leave_out) && any(doubtful)) refuse(names(values)[doubtful])
+    if (is.null(leave_out)) checkCompact(values, c(named_by, at[other]), refuse)
     values
+}
+
+# Cells stand together, so a few columns that `others` part from most are not.
+checkCompact <- function(values, others, refuse) {
+    side <- findInterval(values, sort(others)) + 1
+    sizes <- tabulate(side)
+    apart <- side != which.max(sizes) & sizes[side] <= 10
+    if (any(apart)) refuse(names(values)[apart])
 }
 
 columnsToSparse <- function(columns, rows, n_rows, n_threads) {
@@ -88,9 +102,7 @@ columnsToSparse <- function(columns, rows, n_rows, n_threads) {
 }
 
 valueRows <- function(x, leave_out) {
-    other <- which(
-        isOtherLabel(labelKeys(rownames(x))) | rownames(x) %in% leave_out
-    )
+    other <- which(isOtherLabel(rownames(x)) | rownames(x) %in% leave_out)
     noteLeftOut("rows that are not expression", rownames(x)[other])
     setdiff(seq_len(nrow(x)), other)
 }

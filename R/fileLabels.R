@@ -2,7 +2,8 @@
 
 # Labels are compared without their case and punctuation.
 labelKeys <- function(labels) {
-    tolower(gsub("[ ._:#/()-]", "", iconv(labels, "latin1", "ASCII", "?")))
+    ascii <- iconv(labels, "latin1", "ASCII", "?")
+    tolower(gsub("[ ._:#/()-]", "", ascii, perl = TRUE))
 }
 
 isLabel <- function(keys, ...) {
@@ -22,10 +23,11 @@ ANNOTATION_LABELS <- c(
     "(seurat)?clusters?|leiden|louvain|batch|label|(cell|gene|bio)type",
     "condition|donor|plate|replicate|time(point)?|day|age|sex|stage",
     "hours?|weeks?|dose|group|treatment|genotype|tissue|patient",
-    "fov|area|volume|(center|centroid)[xyz]|[xyz]centroid|(umap|tsne)\\d"
+    "fov|area|volume|(center|centroid)[xyz]|[xyz]centroid"
 )
 SUMMARY_LABELS <- c(
-    "(grand|row|col|column)?(total|sum|mean|average|median)s?|basemean",
+    "(grand|row|col|column)?(total|sum|mean|average|avg|median)s?|basemean",
+    "min|minimum|maximum|stdd?ev|(genes|cells)detected|detected(genes)?",
     "(total|mean|avg|sum)(counts?|umis?|reads|expr|expression|features)(mt)?",
     "variance|librarysize|sizefactors?|(percent|pct)(counts)?(mt|mito)",
     "n(counts|cells|genes|umis?)(bycounts)?|n(count|feature)(rna|sct)",
@@ -34,8 +36,13 @@ SUMMARY_LABELS <- c(
     "nunmapped|nmultimapping"
 )
 
-isOtherLabel <- function(keys) {
-    isLabel(keys, ID_LABELS, ANNOTATION_LABELS, SUMMARY_LABELS)
+isOtherLabel <- function(labels) {
+    # None has a digit, which spares most names the slow test.
+    other <- !grepl("[0-9]", labels, perl = TRUE, useBytes = TRUE)
+    other[other] <- isLabel(
+        labelKeys(labels[other]), ID_LABELS, ANNOTATION_LABELS, SUMMARY_LABELS
+    )
+    other
 }
 
 # What files call the columns that describe their genes and cells, best first.

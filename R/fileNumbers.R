@@ -4,8 +4,12 @@
 GROUP_MARKS <- "' \u00a0\u202f\u2019"
 
 looksNumeric <- function(text) {
-    digits <- paste0("[0-9][0-9.,", GROUP_MARKS, "]*")
-    grepl(paste0("^[-+]?[.,]?", digits, "([eE][-+]?[0-9]+)?$"), text)
+    digits <- paste0("\\d[\\d.,", GROUP_MARKS, "]*")
+    pattern <- paste0("^[-+]?[.,]?", digits, "([eE][-+]?\\d+)?$")
+    # The cheap test spares most names the slow one.
+    maybe <- grepl("^[-+.,0-9]", text, perl = TRUE, useBytes = TRUE)
+    maybe[maybe] <- grepl(pattern, text[maybe], perl = TRUE)
+    maybe
 }
 
 # Whether thousands could be set off by one of `marks`, as in 1.530.

@@ -7,7 +7,7 @@ readRegrouped <- function(file, matrix, cells, rows, cache, path) {
         cache$buckets <- regroup(file, matrix, path)
     }
     buckets <- cache$buckets
-    checkNonZeros(sum(buckets$sizes) * length(cells) / matrix$dim[2])
+    checkNonZeros(sum(buckets$sizes) * length(cells) / matrix$dim[2], 64)
     strictly(path, {
         found <- cpp_read_buckets(buckets$folder, cells - 1L, buckets$sizes)
         cpp_sparse_from_triplets(
@@ -19,6 +19,10 @@ readRegrouped <- function(file, matrix, cells, rows, cache, path) {
 
 # The buckets are deleted with the environment that this returns.
 regroup <- function(file, matrix, path, step = HDF5_STEP) {
+    checkMemory(
+        48 * prod(matrix$chunk), "Reading one chunk of this file",
+        "Save it again in smaller chunks."
+    )
     buckets <- new.env(parent = emptyenv())
     buckets$folder <- enc2native(tempfile("cells"))
     buckets$sizes <- 0

@@ -73,7 +73,8 @@ readColumns <- function(path, options) {
 
 hasMarks <- function(column) {
     if (!is.character(column)) return(is.double(column) && is.numeric(column))
-    any(grepl("^[-+]?[0-9]*[.,][0-9][-+0-9.,eE]*$", column, useBytes = TRUE))
+    marked <- "^[-+]?[0-9]*[.,][0-9][-+0-9.,eE]*$"
+    any(grepl(marked, column, perl = TRUE, useBytes = TRUE))
 }
 
 # From the first `lines`: the separator, the header's `labels`, how many filled

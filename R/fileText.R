@@ -19,7 +19,8 @@ unpack <- function(path, copy) {
     size <- 0
     while (length(chunk <- strictly(path, readBin(from, "raw", 2^20)))) {
         size <- size + length(chunk)
-        if (size > limit) checkTextMemory(size)
+        # No text is read in less than thrice its size.
+        if (3 * size > limit) checkTextMemory(3 * size)
         suppressWarnings(writeBin(chunk, to))
         line_end <- chunk[length(chunk)] == 0x0a
     }

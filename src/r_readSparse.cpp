@@ -53,11 +53,15 @@ Rcpp::S4 as_sparse(const IntegerVector& i, const IntegerVector& p, const Numeric
     return result;
 }
 
+size_t total_of(const std::vector<size_t>& lengths) {
+    return std::accumulate(lengths.begin(), lengths.end(), size_t{0});
+}
+
 // Columns of known lengths. Threads may fill different ones at once.
 class Columns {
   public:
     explicit Columns(const std::vector<size_t>& lengths) : p_(lengths.size() + 1) {
-        const size_t total = std::accumulate(lengths.begin(), lengths.end(), size_t{0});
+        const size_t total = total_of(lengths);
         if (total > INT_MAX) Rcpp::stop("one sparse matrix cannot hold so many values");
         std::partial_sum(lengths.begin(), lengths.end(), p_.begin() + 1);
         next_.assign(p_.begin(), p_.end() - 1);
@@ -251,7 +255,7 @@ Rcpp::S4 cpp_sparse_from_triplets(const Rcpp::IntegerVector& i, const Rcpp::Inte
 // [[Rcpp::export(rng = false)]]
 Rcpp::S4 cpp_sparse_from_runs(const Rcpp::IntegerVector& i, const std::vector<size_t>& lengths,
                               SEXP x, const Rcpp::IntegerVector& rows) {
-    const R_xlen_t n = std::accumulate(lengths.begin(), lengths.end(), R_xlen_t{0});
+    const auto n = static_cast<R_xlen_t>(total_of(lengths));
     if (i.size() != n || Rf_xlength(x) != n) Rcpp::stop("indices and values differ in number");
     const int *from = i.begin(), *place = rows.begin();
     const size_t n_stored = rows.size();

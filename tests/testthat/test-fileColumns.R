@@ -47,6 +47,8 @@ test_that("annotations under any name are refused until they are settled", {
     expect_error(readExpression(path, leave_out = "od"), "no \"od\"")
     lines <- c("gene,code,kind,a,b", "A,7,x,1,0", "B,7,y,2,0")
     expect_error(readAsTable(lines), "leave_out = \"code\"")
+    lines <- c("gene,a,b,Mean,Max", "A,1,0,0.5,1", "B,2,2,2,2")
+    expect_error(readAsTable(lines), "leave_out = \"Max\"")
 })
 
 test_that("cells in rows lose their annotations, and keep genes named alike", {
@@ -60,7 +62,7 @@ test_that("cells in rows lose their annotations, and keep genes named alike", {
 test_that("no real gene is taken for an annotation, or a real cell doubted", {
     for (name in c("pbmc3k", "han_mouse_bladder", "darmanis")) {
         x <- sharedSet(name)$expr[, 1:60]
-        expect_false(any(isOtherLabel(labelKeys(rownames(x)))))
+        expect_false(any(isOtherLabel(rownames(x))))
         top <- x[order(-Matrix::rowSums(x))[1:300], ]
         for (part in list(x, top, Matrix::t(top), log1p(Matrix::t(top)))) {
             frame <- as.data.frame(as.matrix(part))

@@ -18,6 +18,10 @@ test_that("a data frame gives its expression, however its rows are named", {
         expect_identical(found, x, label = name)
     }
     expect_null(rownames(frameToSparse(values)))
+    numbered <- data.frame(X = 1:6, rbind(values, values))
+    expect_message(found <- frameToSparse(numbered), "\"X\"")
+    expect_equal(colnames(found), colnames(x))
+    expect_equal(ncol(frameToSparse(data.frame(matrix(1:90, 30)))), 3)
     expect_equal(sum(frameToSparse(data.frame(m = I(as.matrix(x))))), sum(x))
 })
 
