@@ -5,7 +5,7 @@
 
 namespace {
 
-struct Entry {
+struct Triplet {
     int gene, cell;
     double value;
 };
@@ -17,8 +17,8 @@ std::string bucket_path(const std::string& folder, int bucket) {
     return folder + "/" + std::to_string(bucket);
 }
 
-std::streamsize size_in_bytes(const std::vector<Entry>& entries) {
-    return static_cast<std::streamsize>(entries.size() * sizeof(Entry));
+std::streamsize size_in_bytes(const std::vector<Triplet>& entries) {
+    return static_cast<std::streamsize>(entries.size() * sizeof(Triplet));
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ std::vector<double> cpp_fill_buckets(const std::string& folder, const Rcpp::Inte
         if (cell < 0 || cell >= n_cells) Rcpp::stop("an index is missing or out of range");
         ++sizes[cell / kBucketCells];
     }
-    std::vector<std::vector<Entry>> buckets(sizes.size());
+    std::vector<std::vector<Triplet>> buckets(sizes.size());
     for (size_t b = 0; b < sizes.size(); ++b) buckets[b].reserve(static_cast<size_t>(sizes[b]));
     for (R_xlen_t k = 0; k < n; ++k) {
         buckets[cells[k] / kBucketCells].push_back({genes[k], cells[k], values[k]});
@@ -69,7 +69,7 @@ Rcpp::List cpp_read_buckets(const std::string& folder, const std::vector<int>& c
                             const std::vector<size_t>& sizes) {
     std::vector<int> i, j;
     std::vector<double> x;
-    std::vector<Entry> entries;
+    std::vector<Triplet> entries;
     for (size_t k = 0; k < cells.size();) {
         const int bucket = cells[k] / kBucketCells;
         std::vector<int> place(kBucketCells, -1);
@@ -82,7 +82,7 @@ Rcpp::List cpp_read_buckets(const std::string& folder, const std::vector<int>& c
         if (!file.read(reinterpret_cast<char*>(entries.data()), size_in_bytes(entries))) {
             Rcpp::stop("its copy in tempdir() was removed");
         }
-        for (const Entry& entry : entries) {
+        for (const Triplet& entry : entries) {
             const int column = place.at(entry.cell % kBucketCells);
             if (column < 0) continue;
             i.push_back(entry.gene);
