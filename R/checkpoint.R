@@ -3,24 +3,35 @@
 # The seed and checkpoint file of each run. A checkpoint supplies a seed that
 # was left to chance, so that the same call resumes.
 planRuns <- function(seed, n_runs, checkpoint) {
-    paths <- checkpoint
-    if (!is.null(checkpoint)) {
-        checkThat(
-            dir.exists(dirname(checkpoint)) && !dir.exists(checkpoint),
-            "checkpoint", "a file in a folder that exists"
-        )
-        paths <- file.path(normalizePath(dirname(paths)), basename(paths))
-        if (n_runs > 1) paths <- paste0(paths, ".run", seq_len(n_runs))
-        begun <- which(file.exists(as.character(paths)))[1]
-        if (is.null(seed) && !is.na(begun)) {
-            settings <- readCheckpoint(paths[begun])$identity$settings
-            seed <- settings$seed - (begun - 1)
-        }
+    paths <- checkpointPaths(checkpoint, n_runs)
+    begun <- which(file.exists(as.character(paths)))[1]
+    saved <- if (!is.na(begun)) readCheckpoint(paths[begun])
+    if (is.null(seed) && !is.null(saved)) {
+        seed <- saved$identity$settings$seed - (begun - 1)
     }
     if (is.null(seed)) seed <- sample.int(.Machine$integer.max, 1)
-    lapply(seq_len(n_runs), function(i) {
+    if (isTRUE(saved$obsolete)) {
+        message(
+            "The checkpoint ", listSome(paths[begun]), " is from an earlier ",
+            "default recipe, which cannot be resumed. It is left as it is, ",
+            "and this fit starts afresh and saves no checkpoint."
+        )
+        paths <- NULL
+    }
+    runs <- lapply(seq_len(n_runs), function(i) {
         list(seed = (seed + (i - 1)) %% 2^31, checkpoint = paths[i])
     })
+    list(runs = runs, old_defaults = saved$old_defaults)
+}
+
+checkpointPaths <- function(checkpoint, n_runs) {
+    if (is.null(checkpoint)) return(NULL)
+    checkThat(
+        dir.exists(dirname(checkpoint)) && !dir.exists(checkpoint),
+        "checkpoint", "a file in a folder that exists"
+    )
+    path <- file.path(normalizePath(dirname(checkpoint)), basename(checkpoint))
+    if (n_runs > 1) paste0(path, ".run", seq_len(n_runs)) else path
 }
 
 fitIdentity <- function(job, settings) {
@@ -44,7 +55,9 @@ openCheckpoint <- function(path, identity, frame = parent.frame()) {
             if (file.exists(path) && !identical(fileStamp(path), stamp)) {
                 readOwnCheckpoint(path, identity)
             }
-            writeCheckpoint(path, identity, state, snapshots)
+            writeCheckpoint(
+                path, identity, state, snapshots, store$saved$old_defaults
+            )
             stamp <<- fileStamp(path)
         })
         if (!is.null(problem) && !warned) {
@@ -97,26 +110,17 @@ unwritten <- function(path, problem) {
     )
 }
 
-writeCheckpoint <- function(path, identity, state, snapshots) {
-    content <- list(identity = identity, state = state, snapshots = snapshots)
+writeCheckpoint <- function(path, identity, state, snapshots,
+                            old_defaults = NULL) {
+    content <- list(
+        identity = identity, state = state, snapshots = snapshots,
+        old_defaults = old_defaults
+    )
     # Renaming within a folder is atomic, so a kill leaves the old file whole.
     partial <- partialName(path, Sys.getpid())
     on.exit(unlink(partial, expand = FALSE))
     saveRDS(seal(content, "vasc_checkpoint"), partial, compress = FALSE)
     file.rename(partial, path)
-}
-
-readCheckpoint <- function(path) {
-    what <- paste("The checkpoint", listSome(path))
-    saved <- tryCatch(readRDS(path), error = function(e) NULL)
-    if (!inherits(saved, "vasc_checkpoint")) {
-        fail(
-            what, " is damaged, or is some other file. Remove it, or choose ",
-            "another name."
-        )
-    }
-    checkSeal(saved, what)
-    saved
 }
 
 # A fit that could not be saved waits here after Ctrl-C, until the next begins.

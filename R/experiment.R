@@ -49,7 +49,7 @@ storeInExperiment <- function(object, fit, name) {
     }
     SingleCellExperiment::reducedDim(object, name) <- fit$embedding
     latent <- paste0(name, "_latent")
-    SingleCellExperiment::reducedDim(object, latent) <- latentOf(fit)
+    SingleCellExperiment::reducedDim(object, latent) <- fit$latent
     fits <- fitsInExperiment(object)
     fits <- c(fits[names(fits) != name], stats::setNames(list(fit), name))
     metadata <- S4Vectors::metadata(object)

@@ -1,36 +1,47 @@
 # The steps of vasc() on either side of training: from a source to a job for the
 # engine, and from the engine's results to a fit.
 
-loadJob <- function(job, source, subset_row, logged, batch, resources) {
+loadJob <- function(job, source, subset_row, logged, design, resources) {
     announceStage("reading")
     checkOrientation(source)
     chosen <- chooseRows(source, subset_row)
     checkMemory(
-        trainingBytes(job$settings, sum(chosen)) * (3 + job$n_runs) / 4,
-        "This network", "Use fewer genes, narrower layers or fewer runs."
+        trainingBytes(job$settings, sum(chosen)) * (3 + job$n_runs) / 4 +
+            placedBytes(job$settings, source$dim[2]),
+        "This fit", "Use fewer genes, narrower layers or fewer runs."
     )
     found <- gatherCells(
-        source, chosen, logged, batch, job$settings$max_cells, resources
+        source, chosen, logged, design$batches, job$settings$max_cells,
+        resources
     )
     survey <- found$survey
     checkFiltered(source, survey)
     checkNoEmptyCells(survey, source, "x", "subset_row")
-    fast <- job$recipe == "fast"
-    scale <- describeScale(logged, source, survey, fast)
+    recipe <- RECIPES[[job$settings$recipe]]
+    scale <- recipe$rescale(
+        describeScale(logged, source, survey), source, survey, job$settings
+    )
     reportScale(scale, source, job$verbose)
-    role <- roleOf(chosen & (survey$expressed | !fast), chosen)
+    kept <- chosen & (survey$expressed | recipe$keeps_silent_genes)
+    role <- roleOf(kept, chosen)
+    own <- designOf(design, found$cells)
     # Views would send workers the whole matrix once for each block.
-    shipped <- job$n_runs > 1 && !is.null(resources$BPPARAM)
+    shipped <- !is.null(resources$BPPARAM) &&
+        (job$n_runs > 1 || job$device == "cuda")
     c(job, list(
         blocks = lapply(found$blocks, if (shipped) compactBlock else identity),
-        cells = found$cells, scale = scale,
-        reading = newReading(role, scale$logged, scale$depth),
-        batch = batch[found$cells],
+        cells = found$cells, scale = scale, design = own,
+        reading = readingAt(role, scale),
         signature = list(
-            role, found$cells, survey$print[found$cells], scale$logged,
-            as.integer(batch[found$cells])
+            role, found$cells, survey$fingerprint[found$cells], scale$logged,
+            c(own$batches, own$covariates)
         )
     ))
+}
+
+# The map, the latent space and the codes, in blocks and then joined.
+placedBytes <- function(settings, n_cells) {
+    2 * n_cells * (16 * settings$ncomponents + 12 * sum(settings$n_latent))
 }
 
 chooseRows <- function(source, subset_row) {
@@ -52,72 +63,66 @@ chooseRows <- function(source, subset_row) {
     chosen
 }
 
-assembleFit <- function(results, job, source, batch, resources) {
-    results <- mapAllCells(results, job, source, batch, resources)
-    runs <- if (length(results) > 1) {
-        compareRuns(
-            lapply(results, `[[`, "embedding"), collect(results, "seed")
-        )
-    }
-    result <- results[[c(runs$chosen, 1)[1]]]
-    history <- stats::setNames(as.data.frame(result$history), LOSS_PARTS)
-    model <- list(
-        engine = result$model, genes = source$genes, role = job$reading$role,
-        scale = job$scale, assay = source$origin, batches = levels(batch),
-        batch = as.integer(batch), trained = job$cells, scores = result$scores,
-        peak = as.vector(result$peak),
-        novelty = calibrateNovelty(result$usual, result$thinned)
+assembleFit <- function(results, job, source, factors, design, resources) {
+    apart <- disagreements(lapply(results, function(x) x$placed$embedding))
+    chosen <- mostTypical(apart)
+    result <- results[[chosen]]
+    announceStage("novelty")
+    novelty <- calibrateNovelty(result$engine, job, resources$n_threads)
+    rows <- list(
+        genes = source$genes, role = job$reading$role,
+        share = rowShares(job$blocks, job$reading)
+    )
+    placed <- placeAllCells(results, chosen, job, source, design, resources)
+    announceStage("finishing")
+    maps <- lapply(placed, `[[`, "embedding")
+    model <- newModel(
+        result$engine, rows, job$scale, source$origin, factors,
+        list(codes = placed[[chosen]]$codes, design = design), job$cells,
+        novelty
     )
     structure(class = "vasc", list(
-        embedding = result$embedding,
-        history = data.frame(
-            epoch = seq_len(nrow(history)), loss = rowSums(history), history
-        ),
-        stopped = result$stopped,
-        snapshots = lapply(result$snapshots, nameMap, source$cells[job$cells]),
-        runs = runs, recipe = job$recipe, settings = job$settings,
-        seed = result$seed, logged = job$scale$logged, model = seal(model)
+        embedding = maps[[chosen]], latent = placed[[chosen]]$latent,
+        history = result$history, stopped = result$stopped,
+        snapshots = lapply(result$snapshots, nameAxes, source$cells[job$cells]),
+        runs = describeRuns(maps, collect(results, "seed"), apart),
+        recipe = job$settings$recipe, settings = job$settings,
+        seed = result$seed, logged = job$scale$logged, model = model
     ))
 }
 
-# Training maps only the cells that it saw. One pass serves all the runs.
-mapAllCells <- function(results, job, source, batch, resources) {
-    sketched <- length(job$cells) < source$dim[2]
-    if (sketched) {
-        announceStage("mapping")
+# Training places only the cells that it saw. One pass serves all the runs.
+placeAllCells <- function(results, chosen, job, source, design, resources) {
+    blocks <- list(lapply(results, `[[`, "placed"))
+    if (length(job$cells) < source$dim[2]) {
+        announceStage("placing")
         blocks <- overBlocks(
-            source, embedBlock, resources,
-            engines = lapply(results, `[[`, "model"), reading = job$reading,
-            batch = as.integer(batch)
+            source, placeForRuns, resources, design = design, chosen = chosen,
+            engines = lapply(results, `[[`, "engine"), reading = job$reading
         )
     }
-    Map(function(result, run) {
-        if (sketched) {
-            parts <- lapply(blocks, `[[`, run)
-            result$embedding <- collect(parts, "embedding", rbind)
-            result$peak <- collect(parts, "peak")
-        }
-        result$embedding <- nameMap(result$embedding, source$cells)
-        result
-    }, results, seq_along(results))
+    lapply(seq_along(results), function(run) {
+        joinPlaced(lapply(blocks, `[[`, run), source$cells)
+    })
 }
 
-embedBlock <- function(cells, source, engines, reading, batch, n_threads) {
-    blocks <- list(source$read(cells))
-    batch <- batchOf(batch, cells)
-    lapply(engines, cpp_embed, blocks, reading, batch, n_threads)
+placeForRuns <- function(cells, source, engines, chosen, reading, design,
+                         n_threads) {
+    given <- newCells(list(source$read(cells)), reading, design, cells)
+    lapply(seq_along(engines), function(run) {
+        placed <- cpp_place(engines[[run]], given, NULL, n_threads)
+        if (run == chosen) placed else placed["embedding"]
+    })
 }
 
-# The engine takes one factor.
-joinBatch <- function(batch) {
-    if (is.null(batch)) return(NULL)
-    joined <- do.call(paste, c(unname(batch), sep = ":"))
-    factor(joined, unique(joined))
-}
-
-batchOf <- function(batch, cells) if (length(batch) > 0) batch[cells] else batch
-
-nameMap <- function(map, cells) {
-    dimnames(map) <- list(cells, paste0("VASC", seq_len(ncol(map))))
-    map
+# The usual share of a cell's total in each row, from some cells of each block.
+rowShares <- function(blocks, reading, most = 50) {
+    blocks <- Filter(function(block) length(block$cells) > 0, blocks)
+    each <- ceiling(most / length(blocks))
+    sums <- Reduce(`+`, lapply(blocks, function(block) {
+        block$cells <- block$cells[spreadSample(length(block$cells), each)]
+        x <- withoutLog(compactBlock(block)$x, reading$log_base)
+        as.vector(x %*% (1 / Matrix::colSums(x)))
+    }))
+    sums / sum(sums)
 }

@@ -1,8 +1,8 @@
 # The saved form of models and checkpoints: plain R data, with a version and a
-# checksum. To change it, raise the version, migrate older ones in checkSeal(),
-# and add fixtures.
+# checksum. This is the one place that opens them. To change the form, raise the
+# version, add a step to R/upgrade.R, and add fixtures.
 
-FORMAT_VERSION <- 1L
+FORMAT_VERSION <- 2L
 
 seal <- function(content, class = NULL) {
     structure(
@@ -13,6 +13,7 @@ seal <- function(content, class = NULL) {
     )
 }
 
+# Verifies a model or a checkpoint, and returns its format.
 checkSeal <- function(sealed, what) {
     version <- if (is.list(sealed)) sealed[["format_version"]]
     if (is.numeric(version) && isTRUE(version > FORMAT_VERSION)) {
@@ -23,39 +24,73 @@ checkSeal <- function(sealed, what) {
     }
     added <- names(sealed) %in% c("format_version", "checksum")
     content <- unclass(sealed)[!added]
-    if (!identical(version, FORMAT_VERSION) ||
-            !identical(sealed[["checksum"]], checksum(content))) {
-        fail(what, " is damaged: it has changed since it was made.")
+    intact <- if (identical(version, 1L)) {
+        isIntactFormat1(content, sealed[["checksum"]])
+    } else {
+        identical(version, FORMAT_VERSION) &&
+            identical(sealed[["checksum"]], checksum(content))
     }
+    if (!intact) fail(what, " is damaged: it has changed since it was made.")
+    version
 }
 
 # Of the values and their names alone: serialize() also records how R held them.
 checksum <- function(x) {
-    bytes <- if (is.list(x)) {
-        charToRaw(paste(names(x), vapply(x, checksum, ""), collapse = ""))
-    } else if (is.raw(x)) {
-        x
-    } else if (is.character(x)) {
-        # Only ASCII is the same in every encoding that readRDS() may give.
-        text <- writeBin(as.vector(x), raw(), useBytes = TRUE)
-        text[text < as.raw(128)]
-    } else if (is.numeric(x) || is.logical(x)) {
-        writeBin(as.double(c(dim(x), x)), raw(), endian = "little")
-    } else {
-        raw()
+    hash <- function(bytes) {
+        digest::digest(bytes, algo = "xxhash64", serialize = FALSE)
     }
-    cli::hash_raw_md5(bytes)
+    bytesOf <- function(x) {
+        if (is.list(x)) {
+            parts <- c(list(as.character(names(x))), length(x), unclass(x))
+            return(unlist(lapply(parts, bytesOf), use.names = FALSE))
+        }
+        # Single precision, since a file of text rounds a double's last digit.
+        bytes <- plainBytes(x, size = 4)
+        if (length(bytes) > 1e4) charToRaw(hash(bytes)) else bytes
+    }
+    hash(bytesOf(x))
 }
 
-checkFit <- function(fit, name = "fit") {
+plainBytes <- function(x, size) {
+    if (is.raw(x)) return(x)
+    if (is.character(x)) {
+        # Only ASCII is the same in every encoding that readRDS() may give.
+        text <- writeBin(as.vector(x), raw(), useBytes = TRUE)
+        return(text[text < as.raw(128)])
+    }
+    if (!is.numeric(x) && !is.logical(x)) return(raw())
+    writeBin(c(dim(x), as.double(x)), raw(), size, endian = "little")
+}
+
+# The fit in today's format.
+openFit <- function(fit, name = "fit") {
     checkThat(
         is.list(fit) && inherits(fit, "vasc"), name,
         "a model from vasc() or getVASC()"
     )
-    checkSeal(fit$model, "The model")
-    map <- fit$embedding
-    shape <- c(length(fit$model$peak), fit$model$engine$n_latent)
-    if (!identical(dim(map), shape) || !all(is.finite(map))) {
-        fail("The model is damaged: its embedding does not fit it.")
+    if (checkSeal(fit$model, "The model") == 1) fit <- upgradeFit(fit)
+    n <- countFittedCells(fit$model)
+    sizes <- countDimensions(fit$model)
+    checkCoordinates(fit$embedding, c(n, sizes[1]), "embedding")
+    checkCoordinates(fit[["latent"]], c(n, sizes[2]), "latent space")
+    fit
+}
+
+checkCoordinates <- function(x, shape, what) {
+    if (!is.numeric(x) || !identical(dim(x), shape) || !is.finite(sum(x))) {
+        fail("The model is damaged: its ", what, " does not fit it.")
     }
+}
+
+# The checkpoint in today's format.
+readCheckpoint <- function(path) {
+    what <- paste("The checkpoint", listSome(path))
+    saved <- tryCatch(readRDS(path), error = function(e) NULL)
+    if (!inherits(saved, "vasc_checkpoint")) {
+        fail(
+            what, " is damaged, or is some other file. Remove it, or choose ",
+            "another name."
+        )
+    }
+    if (checkSeal(saved, what) == 1) upgradeCheckpoint(saved) else saved
 }

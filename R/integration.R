@@ -57,7 +57,7 @@ VASCIntegration <- function(object, assay = "RNA", layers = NULL,
     }
     if (is.null(batch)) batch <- samplesOf(object, layers)
     fit <- vasc(assayValues(object, "counts"), batch = batch, ...)
-    reduction <- asReduction(latentOf(fit), key, assay, list(model = fit))
+    reduction <- asReduction(fit$latent, key, assay, list(model = fit))
     stats::setNames(list(reduction), new.reduction)
 }
 attr(VASCIntegration, "Seurat.method") <- "integration" # nolint

@@ -19,9 +19,10 @@ newResources <- function(n_threads, BPPARAM, block_size = NULL) {
 MOST_DEFAULT_THREADS <- 8
 
 # Calls fun(item, ..., n_threads) on each item, on the workers if there are any.
-runEach <- function(items, fun, resources, ...) {
+# A single item goes to one only if it is `remote`.
+runEach <- function(items, fun, resources, ..., remote = FALSE) {
     param <- resources$BPPARAM
-    if (is.null(param) || length(items) == 1) {
+    if (is.null(param) || length(items) == 1 && !remote) {
         return(lapply(items, fun, ..., n_threads = resources$n_threads))
     }
     share <- max(1, resources$n_threads %/% BiocParallel::bpnworkers(param))
@@ -61,18 +62,21 @@ collect <- function(parts, name, combine = c) {
 # What the engine makes of each row; the codes are those of src/core/input.h.
 ROLES <- c(silent = -1L, unused = -2L, unknown = -3L)
 
-readingFor <- function(model, source, rows = matchRows(model, source)) {
-    role <- model$role[rows]
-    role[is.na(rows)] <- ROLES[["unknown"]]
-    newReading(
-        role, model$scale$logged, model$scale$depth, sum(model$role >= 0)
+# `role` holds, for each row, a gene of the model counted from 0, or a code.
+newReading <- function(role, n_genes = sum(role >= 0)) {
+    list(
+        role = role, n_genes = n_genes, logged = FALSE, log_base = 0, depth = 0,
+        measured_share = 1
     )
 }
 
-# `role` holds, for each row, a gene of the model counted from 0, or a code.
-newReading <- function(role, logged = FALSE, depth = 0,
-                       n_genes = sum(role >= 0)) {
-    list(role = role, n_genes = n_genes, logged = logged, depth = depth)
+# For values on this scale. Logs are undone where their base is known.
+readingAt <- function(role, scale, n_genes = sum(role >= 0), share = 1) {
+    base <- c(scale$log_base, 0)[1]
+    utils::modifyList(newReading(role, n_genes), list(
+        logged = scale$logged && base == 0, log_base = base,
+        depth = scale$depth, measured_share = share
+    ))
 }
 
 roleOf <- function(modelled, chosen = modelled) {
@@ -112,7 +116,7 @@ failOnValue <- function(value, source, row, cell) {
 mergeSurveys <- function(parts) {
     list(
         total = collect(parts, "total"), chosen = collect(parts, "chosen"),
-        print = collect(parts, "print"),
+        fingerprint = collect(parts, "fingerprint"),
         expressed = Reduce(`|`, lapply(parts, `[[`, "expressed")),
         largest = collect(parts, "largest", max),
         whole = collect(parts, "whole", all)

@@ -38,7 +38,7 @@ plot.vasc <- function(x, colour_by = NULL, data = NULL,
                       values = c("observed", "expression", "dropout"),
                       newdata = NULL, legend_title = NULL,
                       predict_args = list(), split_by = NULL, ...) {
-    checkFit(x)
+    x <- openFit(x, "x")
     if (missing(values) && is.null(data)) values <- "expression"
     values <- rlang::arg_match(values)
     predicted <- predictor(x, newdata, predict_args)

@@ -10,7 +10,7 @@
 #' plotHistory(vasc(sim$counts))
 #' @export
 plotHistory <- function(fit) {
-    checkFit(fit)
+    fit <- openFit(fit)
     parts <- fit$history[names(fit$history) != "epoch"]
     used <- vapply(parts, function(part) any(part != 0), NA)
     parts <- parts[names(parts) == "loss" | used]

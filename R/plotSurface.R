@@ -24,6 +24,7 @@
 plotSurface <- function(fit, genes, type = c("expression", "dropout"),
                         reach = 0.05, point_size = NULL, shared_scale = FALSE,
                         zoom = TRUE) {
+    fit <- openFit(fit)
     checkSurface(fit, genes)
     type <- rlang::arg_match(type)
     checkNumber(reach, 0, 0.25)
@@ -74,7 +75,6 @@ surfaceValues <- function(fit, grid, genes, type) {
 }
 
 checkSurface <- function(fit, genes) {
-    checkFit(fit)
     checkThat(ncol(fit$embedding) == 2, "fit", paste(
         "a two-dimensional map to carry a surface; refit with",
         "`ncomponents = 2`, or use `plot(fit, colour_by = genes)`"

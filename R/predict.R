@@ -48,101 +48,65 @@
 #' tapply(predict(fit, sim$counts, type = "novelty"), new, median)
 #' @export
 predict.vasc <- function(object, newdata,
-                         type = c("embedding", "expression", "dropout",
-                             "novelty"),
+                         type = c("embedding", "latent", "expression",
+                             "dropout", "novelty"),
                          genes = NULL, batch = NULL, transposed = FALSE,
                          logged = NA, n_threads = NULL, BPPARAM = NULL,
-                         block_size = NULL, ...) {
-    checkFit(object, "object")
-    type <- checkChoice(
-        type, c("embedding", "expression", "dropout", "novelty")
-    )
+                         block_size = NULL, ..., covariates = NULL,
+                         as_batch = NULL) {
+    object <- openFit(object, "object")
+    type <- checkChoice(type, eval(formals(predict.vasc)$type))
     resources <- newResources(n_threads, BPPARAM, block_size)
     model <- object$model
     decoding <- type %in% c("expression", "dropout")
-    if (decoding) rows <- decodedRows(model, genes, type)
+    checkThat(
+        decoding || is.null(as_batch), "as_batch",
+        "NULL, unless `type` is \"expression\" or \"dropout\""
+    )
+    rows <- if (decoding) decodedRows(model, genes, type)
     placed <- if (missing(newdata)) {
-        if (type == "novelty" || ...length() > 0 || !is.null(batch)) {
+        if (type == "novelty" || length(c(list(...), batch, covariates)) > 0) {
             fail("`newdata` is missing, and this call needs it.")
         }
-        list(
-            embedding = object$embedding, peak = model$peak, batch = model$batch
-        )
+        checkDecodedSize(model, rows, nrow(object$embedding))
+        c(unclass(object)[c("embedding", "latent")], fittedCells(model))
     } else {
         source <- modelSource(
             model, newdata, transposed, ..., n_threads = resources$n_threads
         )
-        if (decoding) checkDecodedSize(rows, source$dim[2])
-        batch <- joinBatch(asBatch(batch, newdata, source))
-        placeCells(model, source, batch, logged, type == "novelty", resources)
+        checkDecodedSize(model, rows, source$dim[2])
+        told <- tellOf(newdata, source, batch, covariates)
+        checkTold(modelFactors(model), told)
+        placeCells(model, source, told, logged, type == "novelty", resources)
     }
     if (!decoding) return(placed[[type]])
-    decodePlaced(model, placed, rows, type, resources)
+    placed$design <- asIfBatch(placed$design, modelFactors(model), as_batch)
+    decodeCells(
+        model, placed, rownames(placed$embedding), rows, type,
+        resources$n_threads
+    )
 }
 
-# One checked pass over new cells.
-placeCells <- function(model, source, batch, logged, novelty, resources) {
-    checkFlag(logged, na = TRUE)
-    reading <- readingFor(model, source)
-    aligned <- alignBatches(model, source, reading, batch, resources)
-    parts <- overBlocks(
-        source, placeBlock, resources, engine = aligned$engine,
-        reading = reading, batch = aligned$batch,
-        scores = if (novelty) model$scores
-    )
-    survey <- mergeSurveys(parts)
-    used <- "rownames(newdata) %in% fit$model$genes[fit$model$role >= 0]"
-    checkNoEmptyCells(survey, source, "newdata", used)
-    checkSameScale(model$scale, logged, source, survey)
+tellOf <- function(x, source, batch, covariates) {
     list(
-        embedding = nameMap(collect(parts, "embedding", rbind), source$cells),
-        peak = collect(parts, "peak"), batch = aligned$batch,
-        novelty = if (novelty) {
-            measures <- collect(parts, "measures", rbind)
-            stats::setNames(scoreNovelty(measures, model$novelty), source$cells)
-        }
+        batch = asBatch(batch, x, source),
+        covariates = asCovariates(covariates, x, source)
     )
 }
 
-placeBlock <- function(cells, source, engine, reading, batch, scores,
-                       n_threads) {
-    part <- readChecked(cells, source, reading, n_threads)
-    blocks <- list(part$block)
-    part$block <- NULL
-    batch <- batchOf(batch, cells)
-    part <- c(part, cpp_embed(engine, blocks, reading, batch, n_threads))
-    if (!is.null(scores)) {
-        part$measures <- cpp_measure(
-            engine, scores, blocks, reading, batch, n_threads
-        )
-    }
-    part
-}
-
-# Numbers the new cells' batches, and adds a shift for each unseen one.
-alignBatches <- function(model, source, reading, batch, resources) {
-    engine <- model$engine
-    if (length(model$batches) < 2) {
-        if (!all(levels(batch) %in% model$batches)) {
-            fail("A new `batch` needs a model fitted with two or more batches.")
-        }
-        return(list(engine = engine, batch = integer()))
-    }
-    if (is.null(batch)) {
+# Without them a training cell would not get its fitted place.
+checkTold <- function(factors, told) {
+    several <- Filter(function(levels) length(levels) > 1, factors$levels)
+    if (length(several) > 0 && is.null(told$batch)) {
         fail(
             "The model has batches, so give `batch` for the new cells: ",
-            listSome(model$batches), ", or new names."
+            listSome(unlist(several)), ", or new names."
         )
     }
-    unseen <- setdiff(levels(batch), model$batches)
-    for (name in unseen) {
-        cells <- which(batch == name)
-        cells <- cells[spreadSample(length(cells), SKETCH$pilot)]
-        parts <- readSample(cells, source, reading, resources)
-        engine$shifts <- c(engine$shifts, list(cpp_fit_shift(
-            engine, model$scores, lapply(parts, `[[`, "block"), reading,
-            resources$n_threads
-        )))
+    if (length(factors$covariates) > 0 && is.null(told$covariates)) {
+        fail(
+            "The model has covariates, so give `covariates` for the new ",
+            "cells: ", listSome(factors$covariates), "."
+        )
     }
-    list(engine = engine, batch = match(batch, c(model$batches, unseen)))
 }

@@ -10,21 +10,22 @@
 #' vasc(sim$counts, batch = sim$cells$batch)
 #' @export
 print.vasc <- function(x, ...) {
-    checkFit(x, "x")
+    given <- x
+    x <- openFit(x, "x")
     writeLines(strwrap(exdent = 2, c(
         describeMap(x), describeInput(x), describeRemoved(x$model),
         describeTraining(x)
     )))
     steps <- nextSteps(x)
     writeLines(c("", "Next:", paste(" ", format(names(steps)), "", steps)))
-    invisible(x)
+    invisible(given)
 }
 
 counted <- function(n, noun) {
     paste(withCommas(n), if (n == 1) noun else paste0(noun, "s"))
 }
 
-hasOwnLatent <- function(fit) NCOL(fit[["latent"]]) > ncol(fit$embedding)
+hasOwnLatent <- function(fit) !mapIsCodes(fit$model)
 
 describeMap <- function(fit) {
     paste0(
@@ -47,8 +48,14 @@ describeInput <- function(fit) {
 }
 
 describeRemoved <- function(model) {
-    batches <- modelBatches(model)
-    if (length(batches) > 1) paste0("Batches merged: ", listSome(batches), ".")
+    factors <- modelFactors(model)
+    merged <- Filter(function(levels) length(levels) > 1, factors$levels)
+    c(
+        sprintf("Batches merged: %s.", vapply(merged, listSome, "")),
+        if (length(factors$covariates) > 0) {
+            paste0("Covariates removed: ", listSome(factors$covariates), ".")
+        }
+    )
 }
 
 describeTraining <- function(fit) {

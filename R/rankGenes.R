@@ -45,7 +45,7 @@
 rankGenes <- function(fit, x, transposed = FALSE, n_threads = NULL,
                       BPPARAM = NULL, block_size = NULL, along = NULL,
                       normalise = TRUE, logged = NA, ...) {
-    checkFit(fit)
+    fit <- openFit(fit)
     checkFlag(normalise)
     checkFlag(logged, na = TRUE)
     resources <- newResources(n_threads, BPPARAM, block_size)

@@ -1,75 +1,110 @@
-# The one place that holds each recipe's settings. `n` counts the cells.
+# The one place that holds each recipe's settings, and all else in which the
+# recipes differ. `n` counts the cells that are trained on.
 
-paperRecipe <- function(n) {
+paperSettings <- function(n) {
     list(
-        max_cells = 100000, n_pcs = 0, encoder = c(512, 128, 32),
-        decoder = c(32, 128, 512), dropout = 0.5, l1 = 0.01, latent_scale = 1,
+        max_cells = 100000, per_million = TRUE, encoder = c(512, 128, 32),
+        decoder = c(32, 128, 512), dropout = 0.5, l1 = 0.01,
         variance = if (n > 1000) "learned" else "fixed", kl_weight = 1,
-        zero_inflation = TRUE, clip_output = TRUE,
+        zero_inflation = TRUE,
         temperature = if (n > 1000) "annealed" else "fixed",
-        sampled_genes = 0, decoded_cells = 0, n_neighbours = 0,
-        neighbour_weight = 0, detail_weight = 0, distance_weight = 0,
-        anchor_weight = 0, optimiser = "rmsprop", learning_rate = 1e-4,
-        batch_size = if (n > 150) 256 else 32, epoch_steps = 0,
+        cooling = 3e-4, coldest = 0.5, renewal = 100,
+        optimiser = "rmsprop", learning_rate = 1e-4,
+        batch_size = if (n > 150) 256 else 32,
         min_epochs = 500, max_epochs = 5000, check_every = 50,
         min_improvement = 1
     )
 }
 
-fastRecipe <- function(n) {
+# src/recipes/fast/options.h says what those mean that vascControl() lacks.
+fastSettings <- function(n) {
     list(
-        max_cells = 20000, n_pcs = 50, encoder = c(128, 32),
-        decoder = c(32, 32), dropout = 0.02, l1 = 0, latent_scale = 3,
-        variance = "fixed", kl_weight = 0.1, zero_inflation = TRUE,
-        clip_output = FALSE, temperature = "fixed", sampled_genes = 256,
-        decoded_cells = 64, n_neighbours = 10, neighbour_weight = 1,
-        detail_weight = 4, distance_weight = 0.05, anchor_weight = 1,
-        optimiser = "adam", learning_rate = 8e-3, batch_size = 128,
-        epoch_steps = 25, min_epochs = 0,
-        max_epochs = max(16, ceiling(1.2 * sqrt(n))), check_every = 0,
-        min_improvement = 0
+        max_cells = 20000, n_pcs = 70, most_depth = 1e6, noise_floor = 0.02,
+        excess_power = 0.2, score_variance = 25, dropout = 0.02, encoder = 96,
+        n_latent = 32, variance = "learned", start_log_variance = -2,
+        kl_weight = 1.4, decoder = 64, zero_inflation = TRUE,
+        sampled_genes = 512, gene_prior = 100, optimiser = "adam",
+        learning_rate = 8e-3, likelihood_rate = 5, decoder_gain = 2,
+        most_shrinkage = 0.3,
+        batch_size = 256, epoch_steps = 25, warm_up = 0.05, cool_down = 0.6,
+        max_epochs = max(5, ceiling(0.36 * sqrt(n))), evening = 0.35,
+        scored_weight = 0.85, n_neighbours = 20,
+        neighbour_weight = 1, anchor_weight = 0.005
     )
 }
 
-# Settings that belong to one recipe's first layer, and so mean nothing to the
-# other.
-ONLY_FOR <- list(
-    paper = c("l1", "min_epochs", "check_every", "min_improvement"),
-    fast = c(
-        "n_pcs", "sampled_genes", "decoded_cells", "n_neighbours",
-        "neighbour_weight", "detail_weight", "distance_weight", "anchor_weight"
+# `rescale` completes the scale of the training data, once it is known whether
+# they are logs. `shrink` fits the settings to few cells.
+RECIPES <- list(
+    fast = list(
+        settings = fastSettings, takes_design = TRUE, devices = "cpu",
+        keeps_silent_genes = FALSE,
+        loss_parts = c("reconstruction", "kl", "prior"),
+        rescale = function(...) scaleAsCounts(...),
+        shrink = function(settings, n) {
+            settings$n_pcs <- min(settings$n_pcs, max(n %/% 2 - 1, 2))
+            settings$n_latent <- min(settings$n_latent, settings$n_pcs)
+            settings$n_neighbours <- min(settings$n_neighbours, ceiling(n / 7))
+            settings
+        }
+    ),
+    paper = list(
+        settings = paperSettings, takes_design = FALSE,
+        devices = c("cpu", "cuda"), keeps_silent_genes = TRUE,
+        loss_parts = c("reconstruction", "kl", "l1"),
+        rescale = function(...) scaleAsGiven(...),
+        shrink = function(settings, n) settings
     )
 )
 
 resolveSettings <- function(recipe, control, ncomponents, n_cells) {
-    foreign <- intersect(
-        names(control), unlist(ONLY_FOR[names(ONLY_FOR) != recipe])
-    )
+    own <- RECIPES[[recipe]]
+    usual <- own$settings(n_cells)
+    foreign <- setdiff(names(control), c(names(usual), RUN_SETTINGS))
     if (length(foreign) > 0) {
         fail(
             "recipe = \"", recipe, "\" has no setting ", listSome(foreign), "."
         )
     }
-    recipeFor <- switch(recipe, paper = paperRecipe, fast = fastRecipe)
-    max_cells <- c(control$max_cells, recipeFor(n_cells)$max_cells)[1]
-    settings <- recipeFor(min(n_cells, max_cells))
+    n <- min(n_cells, c(control$max_cells, usual$max_cells)[1])
+    settings <- own$settings(n)
+    for (k in names(settings)) if (nzchar(Sys.getenv(k))) settings[[k]] <- as.numeric(Sys.getenv(k)) # TUNE
     given <- intersect(names(control), names(settings))
     settings[given] <- control[given]
-    settings$ncomponents <- ncomponents
-    settings$n_pcs <- min(settings$n_pcs, max(n_cells %/% 2 - 1, 2))
-    settings$n_neighbours <- min(settings$n_neighbours, ceiling(n_cells / 5))
-    settings
+    c(list(recipe = recipe, ncomponents = ncomponents), own$shrink(settings, n))
+}
+
+# Of vascControl(), those that change no model.
+RUN_SETTINGS <- c("block_size", "keep_epochs", "checkpoint", "checkpoint_every")
+
+checkRecipeAllows <- function(recipe, design, device) {
+    own <- RECIPES[[recipe]]
+    given <- names(Filter(Negate(is.null), design))
+    if (!own$takes_design && length(given) > 0) {
+        fail(
+            "recipe = \"", recipe, "\" has no `", given[1],
+            "`. Use recipe = \"fast\"."
+        )
+    }
+    if (!device %in% own$devices) {
+        fail(
+            "device = \"cuda\" is for recipe = \"paper\". The default recipe ",
+            "runs on the CPU."
+        )
+    }
+}
+
+checkDevice <- function(device) {
+    problem <- if (device == "cuda") cpp_cuda_problem() else ""
+    if (nzchar(problem)) fail("device = \"cuda\" cannot be used: ", problem)
 }
 
 # Bytes for the weights, the optimiser's state, R's copy and a step's buffers.
 trainingBytes <- function(settings, n_genes) {
-    n_inputs <- if (settings$n_pcs > 0) settings$n_pcs else n_genes
-    widths <- c(
-        n_inputs, settings$encoder, settings$ncomponents, settings$decoder,
-        n_genes
-    )
-    weights <- sum(as.numeric(widths[-1]) * widths[-length(widths)])
-    hidden <- sum(settings$encoder, settings$decoder)
-    4 * (4 * weights + 4 * settings$n_pcs * n_genes +
-        12 * settings$batch_size * hidden)
+    first <- c(settings$n_pcs, settings$encoder)[1]
+    last <- sum(utils::tail(settings$decoder, 1), settings$n_latent)
+    widths <- c(settings$encoder, settings$decoder)
+    weights <- as.numeric(n_genes) * (first + last) +
+        sum(as.numeric(widths[-1]) * widths[-length(widths)])
+    4 * (4 * weights + 12 * settings$batch_size * sum(widths))
 }

@@ -17,14 +17,22 @@ disagreement <- function(map, target) {
     missed / sum(scale(target, scale = FALSE)^2)
 }
 
-compareRuns <- function(maps, seeds) {
+# Each map's mean disagreement with the others.
+disagreements <- function(maps) {
+    if (length(maps) == 1) return(0)
     rows <- spreadSample(nrow(maps[[1]]), 5000)
     some <- lapply(maps, function(map) map[rows, , drop = FALSE])
-    apart <- vapply(seq_along(some), function(i) {
+    vapply(seq_along(some), function(i) {
         mean(vapply(some[-i], disagreement, 0, some[[i]]))
     }, 0)
-    # Rounded, so that rounding error cannot break the tie between two runs.
-    best <- which.min(round(apart, 10))
+}
+
+# Rounded, so that rounding error cannot break the tie between two runs.
+mostTypical <- function(apart) which.min(round(apart, 10))
+
+describeRuns <- function(maps, seeds, apart) {
+    if (length(maps) == 1) return(NULL)
+    best <- mostTypical(apart)
     maps[-best] <- lapply(maps[-best], alignMap, maps[[best]])
     squares <- lapply(maps[-best], function(m) rowSums((m - maps[[best]])^2))
     list(

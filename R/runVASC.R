@@ -79,7 +79,9 @@ getVASC <- function(object, name = NULL) {
             if (seurat) " merge() drops a model, so use getVASC() before it."
         )
     }
-    followCells(stored$fit, stored$coordinates, colnames(object), ncol(object))
+    followCells(
+        openFit(stored$fit), stored$coordinates, colnames(object), ncol(object)
+    )
 }
 
 #' @rdname runVASC
@@ -97,8 +99,6 @@ storedNames <- function(object, name) {
     }
     if (inherits(object, "Seurat")) c("vasc", "integrated.vasc") else "VASC"
 }
-
-latentOf <- function(fit) if (is.null(fit$latent)) fit$embedding else fit$latent
 
 # Brings the fit up to date with an object whose cells may have been renamed,
 # dropped or reordered. Where names do not tell which is which, coordinates do.
@@ -123,7 +123,7 @@ followCells <- function(fit, coordinates, cells, n_cells) {
 locateByCoordinates <- function(fit, coordinates) {
     if (is.null(coordinates)) return(NULL)
     own <- fit$embedding
-    if (ncol(coordinates) != ncol(own)) own <- latentOf(fit)
+    if (ncol(coordinates) != ncol(own)) own <- fit$latent
     point <- function(z) complex(real = z[, 1], imaginary = z[, ncol(z)])
     # Identical cells share a place, so match() alone would see a new order.
     if (identical(point(coordinates), point(own))) return(seq_len(nrow(own)))
@@ -137,6 +137,6 @@ renameCells <- function(fit, at, cells) {
     if (is.null(names)) names <- character(nrow(fit$embedding))
     names[at[found]] <- cells[found]
     rownames(fit$embedding) <- names
-    if (!is.null(fit$latent)) rownames(fit$latent) <- names
+    rownames(fit$latent) <- names
     fit
 }

@@ -60,27 +60,75 @@ areScaledCounts <- function(x) {
     length(multiple) >= 10 && mean(abs(multiple - round(multiple)) < 0.02) > 0.8
 }
 
-undoLog <- function(x) {
-    lapply(c(2, exp(1), 10), function(base) {
-        x@x <- expm1(x@x * log(base))
-        x
-    })
+LOG_BASES <- c(2, exp(1), 10)
+
+undoLog <- function(x) lapply(LOG_BASES, withoutLog, x = x)
+
+# A base of 0 says that the values are not logs.
+withoutLog <- function(x, base) {
+    if (base > 0) x@x <- expm1(pmin(x@x * log(base), 60))
+    x
 }
 
-# The scale of the training data, which the model keeps.
-describeScale <- function(logged, source, survey, normalise) {
+# The base that gives cells equal totals, or whole counts, or else totals that
+# are nearest to the usual one.
+findLogBase <- function(source, usual = 5e5) {
+    undone <- undoLog(sampleCells(source))
+    totals <- lapply(undone, Matrix::colSums)
+    spread <- vapply(totals, function(x) stats::sd(x) / mean(x), 0)
+    if (isTRUE(min(spread) < 0.02)) return(LOG_BASES[which.min(spread)])
+    whole <- vapply(undone, areScaledCounts, NA)
+    off <- abs(log(vapply(totals, stats::median, 0) / usual))
+    LOG_BASES[order(!whole, off)[1]]
+}
+
+# The scale of the training data, which the model keeps. Its recipe completes it
+# by one of the next two.
+describeScale <- function(logged, source, survey) {
     shown <- shownLogged(source, survey)
     scale <- decideLogged(logged, source, survey, shown)
-    scale$looks_logged <- shown
-    scale$depth <- 0
+    c(scale, list(looks_logged = shown, depth = 0))
+}
+
+scaleAsCounts <- function(scale, source, survey, settings) {
+    if (scale$logged) return(c(scale, list(log_base = findLogBase(source))))
+    replace(scale, "depth", stats::median(survey$total))
+}
+
+scaleAsGiven <- function(scale, source, survey, settings) {
     if (scale$logged) {
         scale$totals <- commonTotal(unloggedTotals(source))
-    } else if (normalise) {
-        scale$depth <- stats::median(survey$total[survey$total > 0])
+    } else if (survey$whole && settings$per_million) {
+        scale$depth <- 1e6
     } else {
         scale$totals <- range(survey$total)
     }
     scale
+}
+
+# A model of counts takes any scale, so some cells must show which before the
+# pass over all. Any other takes only its own.
+guessNewScale <- function(model, source, logged) {
+    scale <- modelScale(model)
+    readout <- countReadout(model)
+    if (is.null(readout) || source$dim[2] == 0) return(scale)
+    some <- spreadSample(source$dim[2], 20)
+    reading <- newReading(seq_len(source$dim[1]) - 1L)
+    survey <- readChecked(some, source, reading, 1)
+    logs <- decideNewLogged(scale, logged, source, survey)$logged
+    list(
+        logged = logs, depth = 0,
+        log_base = if (logs) findLogBase(source, readout$depth)
+    )
+}
+
+# Whether all the cells show that they are logs.
+checkNewScale <- function(model, logged, source, survey) {
+    scale <- modelScale(model)
+    if (source$dim[2] == 0) return(scale$logged)
+    new <- decideNewLogged(scale, logged, source, survey)
+    if (is.null(countReadout(model))) checkSameScale(scale, new, source, survey)
+    new$logged
 }
 
 # For some cells, their totals once the log is undone in each usual base.
@@ -95,9 +143,7 @@ commonTotal <- function(totals) {
     if (!is.null(common)) mean(common)
 }
 
-checkSameScale <- function(scale, logged, source, survey) {
-    if (source$dim[2] == 0) return(invisible())
-    new <- decideNewLogged(scale, logged, source, survey)
+checkSameScale <- function(scale, new, source, survey) {
     if (new$logged != scale$logged) {
         kind <- function(s) if (s$logged) "logged" else "not logged"
         fail(

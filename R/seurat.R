@@ -111,7 +111,7 @@ storeInSeurat <- function(object, fit, name, key, assay) {
     }
     object[[name]] <- asReduction(fit$embedding, key, assay, list(model = fit))
     object[[paste0(name, ".latent")]] <- asReduction(
-        latentOf(fit), paste0(key, "latent"), assay
+        fit$latent, paste0(key, "latent"), assay
     )
     object
 }

@@ -7,11 +7,11 @@ SKETCH <- list(
 
 # One checked pass over the data. Returns the blocks to train on, which cells
 # they are, and the survey of all cells.
-gatherCells <- function(source, chosen, logged, batch, max_cells, resources) {
+gatherCells <- function(source, chosen, logged, batches, max_cells, resources) {
     reading <- newReading(roleOf(chosen))
     checkCellsFit(source, min(source$dim[2], max_cells))
     plan <- if (source$dim[2] > max_cells) {
-        planSketch(source, reading, logged, batch, max_cells, resources)
+        planSketch(source, reading, logged, batches, max_cells, resources)
     }
     parts <- overBlocks(
         source, keepFromBlock, resources, reading = reading, plan = plan
@@ -44,8 +44,7 @@ keepFromBlock <- function(cells, source, reading, plan, n_threads) {
         plan$components, list(part$block), plan$reading, n_threads
     )
     chance <- plan$rate * rarity(plan, reach(plan, scores, n_threads))
-    if (!is.null(plan$floor)) chance <- pmax(chance, plan$floor[cells])
-    keep <- cpp_cell_draws(cells, 1) < chance
+    keep <- cpp_cell_draws(cells, 1) < pmax(chance, plan$floor[cells])
     part$block$cells <- part$block$cells[keep]
     if (ncol(part$block$x) == length(cells)) {
         part$block <- compactBlock(part$block)
@@ -67,7 +66,7 @@ readSample <- function(cells, source, reading, resources) {
 }
 
 # Learns from a pilot sample how crowded each region is.
-planSketch <- function(source, reading, logged, batch, max_cells, resources) {
+planSketch <- function(source, reading, logged, batches, max_cells, resources) {
     n <- source$dim[2]
     n_threads <- resources$n_threads
     cells <- spreadSample(n, SKETCH$pilot)
@@ -92,9 +91,11 @@ planSketch <- function(source, reading, logged, batch, max_cells, resources) {
     usual <- reach(plan, scores[held, , drop = FALSE], n_threads)
     plan$usual <- max(stats::median(usual), 1e-6)
     plan$rate <- rateFor(rarity(plan, usual), max_cells / n)
-    if (!is.null(batch)) {
-        least <- min(SKETCH$per_batch, max(30, max_cells / nlevels(batch) / 2))
-        plan$floor <- least / tabulate(batch)[batch]
+    plan$floor <- numeric(n)
+    for (variable in seq_len(ncol(batches))) {
+        sizes <- tabulate(batches[, variable])
+        least <- min(SKETCH$per_batch, max(30, max_cells / length(sizes) / 2))
+        plan$floor <- pmax(plan$floor, least / sizes[batches[, variable]])
     }
     plan
 }

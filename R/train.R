@@ -1,9 +1,8 @@
 # One run of the engine, with its progress bar, snapshots and checkpoints.
 
-LOSS_PARTS <- c("reconstruction", "kl", "l1", "neighbour", "distance", "anchor")
-
 # `job` holds what all runs share; `run` its seed and checkpoint file.
 trainRun <- function(run, job, n_threads) {
+    checkDevice(job$device)
     settings <- c(job$settings, list(seed = run$seed))
     store <- openCheckpoint(run$checkpoint, fitIdentity(job, settings))
     saved <- store$saved
@@ -25,14 +24,22 @@ trainRun <- function(run, job, n_threads) {
         }
     )
     result <- suspendInterrupts(cpp_train(
-        job$blocks, job$reading, as.integer(job$batch), settings,
-        as.list(saved$state), hooks, job$device == "cuda", n_threads
+        job$blocks, job$reading, job$design,
+        c(settings, device = job$device), as.list(saved$state), hooks, n_threads
     ))
     if (result$stopped == "interrupted") {
         rescue(store, result$state, snapshots, job$n_runs)
     }
+    result$history <- historyOf(result$progress$history, settings$recipe)
     checkOutcome(result, settings)
     c(result, list(snapshots = snapshots, seed = run$seed))
+}
+
+historyOf <- function(epochs, recipe) {
+    names <- RECIPES[[recipe]]$loss_parts
+    parts <- t(vapply(epochs, identity, numeric(length(names))))
+    colnames(parts) <- names
+    data.frame(epoch = seq_along(epochs), loss = rowSums(parts), parts)
 }
 
 progressBar <- function(verbose, total, frame = parent.frame()) {
@@ -64,7 +71,7 @@ wasInterrupted <- function() {
 }
 
 checkOutcome <- function(result, settings) {
-    map <- result$embedding
+    map <- result$placed$embedding
     problem <- if (result$stopped == "diverged" || hasRunAway(result)) {
         "diverged"
     } else if (hasCollapsed(map)) {
@@ -81,8 +88,8 @@ checkOutcome <- function(result, settings) {
 
 # Finite, but a thousand times as far out as the prior allows, now or earlier.
 hasRunAway <- function(result) {
-    kl <- result$history[, LOSS_PARTS == "kl"]
-    !isTRUE(all(abs(result$embedding) < 1e4) && all(kl < 1e6))
+    map <- result$placed$embedding
+    !isTRUE(all(abs(map) < 1e4) && all(result$history$kl < 1e6))
 }
 
 hasCollapsed <- function(map) {

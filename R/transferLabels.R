@@ -27,8 +27,8 @@
 transferLabels <- function(fit, newdata, labels, k = 10, max_novelty = 3,
                            batch = NULL, transposed = FALSE, logged = NA,
                            n_threads = NULL, BPPARAM = NULL, block_size = NULL,
-                           ...) {
-    checkFit(fit)
+                           ..., covariates = NULL) {
+    fit <- openFit(fit)
     labels <- matchFitCells(labels, fit, "labels")
     checkThat(
         is.atomic(labels) && NCOL(labels) == 1 && !all(is.na(labels)), "labels",
@@ -40,43 +40,64 @@ transferLabels <- function(fit, newdata, labels, k = 10, max_novelty = 3,
     source <- modelSource(
         fit$model, newdata, transposed, ..., n_threads = resources$n_threads
     )
-    batch <- joinBatch(asBatch(batch, newdata, source))
-    placed <- placeCells(fit$model, source, batch, logged, TRUE, resources)
+    told <- tellOf(newdata, source, batch, covariates)
+    if (is.null(batch)) told$batch <- oneUnseenBatch(fit$model, source$dim[2])
+    placed <- placeCells(fit$model, source, told, logged, TRUE, resources)
 
     labels <- as.factor(labels)
-    voters <- chooseVoters(labels)
-    near <- cpp_nearest(
-        fit$embedding[voters, , drop = FALSE], placed$embedding, k,
-        resources$n_threads
-    )
-    vote <- countVotes(
-        array(as.integer(labels)[voters][near$index], dim(near$index))
-    )
+    vote <- voteOn(placed$latent, fit$latent, labels, k, resources$n_threads)
     nearest <- factor(
         levels(labels)[vote$winner], levels(labels),
         ordered = is.ordered(labels)
     )
     novelty <- unname(placed$novelty)
     data.frame(
-        label = replace(nearest, novelty > max_novelty, NA), nearest = nearest,
-        confidence = vote$share * stats::plogis(2 * (3 - novelty)),
+        label = replace(nearest, novelty > max_novelty | vote$unlabelled, NA),
+        nearest = nearest,
+        confidence = confidenceOf(vote$share, novelty) * !vote$unlabelled,
         novelty = novelty,
         row.names = if (!anyDuplicated(source$cells)) source$cells
     )
 }
 
-# Thinning only the crowded labels bounds the search and keeps every rare one.
-chooseVoters <- function(labels, most = 5000) {
-    groups <- split(seq_along(labels), labels)
-    kept <- lapply(groups, function(own) own[spreadSample(length(own), most)])
-    sort(unlist(kept, use.names = FALSE))
+# Under a name that the model has neither for a variable nor for a level.
+oneUnseenBatch <- function(model, n_cells) {
+    levels <- modelFactors(model)$levels
+    taken <- c(names(levels), unlist(levels))
+    name <- utils::tail(make.unique(c(taken, "query")), 1)
+    list2DF(stats::setNames(list(factor(rep(name, n_cells))), name))
+}
+
+# The `winner` among the nearest labelled cells, its `share` of the vote, and
+# whether the cells around are `unlabelled`.
+voteOn <- function(cells, known, labels, k, n_threads) {
+    voters <- which(!is.na(labels))
+    near <- cpp_nearest(known[voters, , drop = FALSE], cells, k, n_threads)$index
+    vote <- countVotes(array(as.integer(labels)[voters][near], dim(near)))
+    vote$unlabelled <- logical(nrow(cells))
+    if (length(voters) < length(labels)) {
+        # Labels spread evenly would give ten voters among so many cells.
+        share <- length(voters) / length(labels)
+        reach <- min(ceiling(10 / share), 1000)
+        near <- cpp_nearest(known, cells, reach, n_threads)$index
+        found <- rowMeans(array(!is.na(labels)[near], dim(near)))
+        vote$unlabelled <- found < share / 3 - 1 / reach
+    }
+    vote
 }
 
 # `votes` is cells x voters, nearest first.
 countVotes <- function(votes) {
     weight <- 1 / sqrt(seq_len(ncol(votes)))
-    support <- apply(votes, 2, function(v) (votes == v) %*% weight)
-    support <- matrix(support, nrow(votes))
-    best <- cbind(seq_len(nrow(votes)), max.col(support, "first"))
-    list(winner = votes[best], share = support[best] / sum(weight))
+    support <- Matrix::sparseMatrix(
+        c(votes), c(row(votes)), x = rep(weight, each = nrow(votes)),
+        dims = c(max(votes, 1), nrow(votes))
+    )
+    cell <- rep(seq_len(nrow(votes)), diff(support@p))
+    best <- order(cell, -support@x)[support@p[seq_len(nrow(votes))] + 1]
+    list(winner = support@i[best] + 1L, share = support@x[best] / sum(weight))
+}
+
+confidenceOf <- function(share, novelty) {
+    share * stats::plogis(2 * (3 - novelty))
 }

@@ -93,8 +93,8 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
                  subset_row = NULL, transposed = FALSE, logged = NA, n_runs = 1,
                  seed = NULL, n_threads = NULL, device = c("cpu", "cuda"),
                  control = vascControl(), BPPARAM = NULL,
-                 verbose = interactive(), ...) {
-    recipe <- checkChoice(recipe, c("fast", "paper"))
+                 verbose = interactive(), ..., covariates = NULL) {
+    recipe <- checkChoice(recipe, names(RECIPES))
     device <- checkChoice(device, c("cpu", "cuda"))
     checkCount(ncomponents, max = LIMITS$components)
     checkCount(n_runs, max = LIMITS$runs)
@@ -103,33 +103,26 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
     checkFlag(verbose)
     checkThat(inherits(control, "vascControl"), "control", "from vascControl()")
     control <- do.call(vascControl, unclass(control))
-    checkRecipeAllows(recipe, batch, device)
+    checkRecipeAllows(recipe, list(batch = batch, covariates = covariates), device)
     resources <- newResources(n_threads, BPPARAM, control$block_size)
+    # With workers to train on, this machine need not have the device.
+    if (is.null(BPPARAM)) checkDevice(device)
 
     source <- asSource(x, transposed, ..., n_threads = resources$n_threads)
-    batch <- joinBatch(asBatch(batch, x, source))
+    batch <- asBatch(batch, x, source)
+    covariates <- asCovariates(covariates, x, source)
+    factors <- describeFactors(batch, covariates)
+    design <- designFor(factors, source$dim[2], batch, covariates)
+    plan <- planRuns(seed, n_runs, control[["checkpoint"]])
+    unset <- setdiff(names(plan$old_defaults), names(control))
+    control[unset] <- plan$old_defaults[unset]
     job <- list(
-        recipe = recipe, device = device, control = control, n_runs = n_runs,
-        settings = resolveSettings(recipe, control, ncomponents, source$dim[2]),
-        verbose = verbose
+        device = device, control = control, n_runs = n_runs, verbose = verbose,
+        settings = resolveSettings(recipe, control, ncomponents, source$dim[2])
     )
-    job <- loadJob(job, source, subset_row, logged, batch, resources)
-    runs <- planRuns(seed, n_runs, control[["checkpoint"]])
-    results <- runEach(runs, trainRun, resources, job = job)
-    assembleFit(results, job, source, batch, resources)
-}
-
-checkRecipeAllows <- function(recipe, batch, device) {
-    if (recipe == "paper" && !is.null(batch)) {
-        fail("The published recipe has no `batch`. Use recipe = \"fast\".")
-    }
-    if (device == "cpu") return(invisible())
-    if (recipe != "paper") {
-        fail(
-            "device = \"cuda\" is for recipe = \"paper\". The default recipe ",
-            "runs on the CPU."
-        )
-    }
-    problem <- cpp_cuda_problem()
-    if (nzchar(problem)) fail("device = \"cuda\" cannot be used: ", problem)
+    job <- loadJob(job, source, subset_row, logged, design, resources)
+    results <- runEach(
+        plan$runs, trainRun, resources, job = job, remote = device == "cuda"
+    )
+    assembleFit(results, job, source, factors, design, resources)
 }

@@ -69,13 +69,12 @@ vascControl <- function(max_epochs = NULL, batch_size = NULL,
                         variance = NULL, encoder = NULL, decoder = NULL,
                         dropout = NULL, kl_weight = NULL, n_pcs = NULL,
                         n_neighbours = NULL, neighbour_weight = NULL,
-                        detail_weight = NULL, distance_weight = NULL,
-                        anchor_weight = NULL,
-                        sampled_genes = NULL, decoded_cells = NULL, l1 = NULL,
+                        anchor_weight = NULL, sampled_genes = NULL, l1 = NULL,
                         min_epochs = NULL, check_every = NULL,
                         min_improvement = NULL, max_cells = NULL,
                         block_size = NULL, keep_epochs = NULL,
-                        checkpoint = NULL, checkpoint_every = 25) {
+                        checkpoint = NULL, checkpoint_every = 25,
+                        n_latent = NULL, per_million = NULL) {
     control <- Filter(Negate(is.null), mget(names(formals(vascControl))))
     for (name in names(control)) checkSetting(control[[name]], name)
     structure(control, class = "vascControl")
@@ -85,19 +84,19 @@ checkSetting <- function(x, name) {
     count <- function(min, max = 1e7) checkCount(x, min, max, name)
     choice <- function(...) checkChoice(x, c(...), name)
     switch(name,
-        batch_size = , decoded_cells = count(1, LIMITS$batch_size),
-        n_pcs = , n_neighbours = count(1, LIMITS$components),
+        batch_size = count(1, LIMITS$batch_size),
+        n_pcs = , n_latent = , n_neighbours = count(1, LIMITS$components),
         min_epochs = count(0),
         max_cells = count(100),
         learning_rate = checkNumber(x, 1e-12, 1e6, name = name),
         dropout = checkNumber(x, 0, 0.99, name = name),
-        kl_weight = , neighbour_weight = , detail_weight = ,
-        distance_weight = , anchor_weight = , l1 = ,
+        neighbour_weight = checkNumber(x, 1e-3, 1e3, name = name),
+        kl_weight = , anchor_weight = , l1 = ,
         min_improvement = checkNumber(x, 0, 1e6, name = name),
         optimiser = choice("adam", "rmsprop"),
         temperature = choice("fixed", "annealed"),
         variance = choice("fixed", "learned"),
-        zero_inflation = checkFlag(x, name),
+        zero_inflation = , per_million = checkFlag(x, name),
         encoder = , decoder = checkCounts(x, LIMITS$layers, LIMITS$layer, name),
         keep_epochs = checkCounts(x, 1e5, 1e7, name),
         checkpoint = checkString(x, name),

@@ -12,47 +12,67 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// cpp_targets
-std::vector<std::string> cpp_targets();
-RcppExport SEXP _vasc_cpp_targets() {
+// cpp_place
+Rcpp::List cpp_place(const Rcpp::List& engine, const Rcpp::List& cells, const Rcpp::Nullable<Rcpp::List>& training_measures, int n_threads);
+RcppExport SEXP _vasc_cpp_place(SEXP engineSEXP, SEXP cellsSEXP, SEXP training_measuresSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_targets());
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type training_measures(training_measuresSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_place(engine, cells, training_measures, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_use_target
-void cpp_use_target(const std::string& name);
-RcppExport SEXP _vasc_cpp_use_target(SEXP nameSEXP) {
-BEGIN_RCPP
-    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
-    cpp_use_target(name);
-    return R_NilValue;
-END_RCPP
-}
-// cpp_trace_step
-Rcpp::List cpp_trace_step(const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::IntegerVector& batch, const Rcpp::List& settings, int step, float temperature);
-RcppExport SEXP _vasc_cpp_trace_step(SEXP blocksSEXP, SEXP readingSEXP, SEXP batchSEXP, SEXP settingsSEXP, SEXP stepSEXP, SEXP temperatureSEXP) {
+// cpp_measure_training
+Rcpp::List cpp_measure_training(const Rcpp::List& engine, const Rcpp::List& cells, int n_threads);
+RcppExport SEXP _vasc_cpp_measure_training(SEXP engineSEXP, SEXP cellsSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type batch(batchSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< int >::type step(stepSEXP);
-    Rcpp::traits::input_parameter< float >::type temperature(temperatureSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_trace_step(blocks, reading, batch, settings, step, temperature));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_measure_training(engine, cells, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_draw_genes
-Rcpp::List cpp_draw_genes(const std::vector<double>& chances, double offset);
-RcppExport SEXP _vasc_cpp_draw_genes(SEXP chancesSEXP, SEXP offsetSEXP) {
+// cpp_decode
+Rcpp::NumericMatrix cpp_decode(const Rcpp::List& engine, const Rcpp::List& saved_codes, const Rcpp::List& design, const Rcpp::IntegerVector& roles, bool dropout, int n_threads);
+RcppExport SEXP _vasc_cpp_decode(SEXP engineSEXP, SEXP saved_codesSEXP, SEXP designSEXP, SEXP rolesSEXP, SEXP dropoutSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type chances(chancesSEXP);
-    Rcpp::traits::input_parameter< double >::type offset(offsetSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_draw_genes(chances, offset));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type saved_codes(saved_codesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type roles(rolesSEXP);
+    Rcpp::traits::input_parameter< bool >::type dropout(dropoutSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_decode(engine, saved_codes, design, roles, dropout, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_align
+Rcpp::List cpp_align(const Rcpp::List& engine, const Rcpp::List& cells, int n_threads);
+RcppExport SEXP _vasc_cpp_align(SEXP engineSEXP, SEXP cellsSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_align(engine, cells, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_without_genes
+Rcpp::List cpp_without_genes(const Rcpp::List& engine, const Rcpp::IntegerVector& genes, int n_threads);
+RcppExport SEXP _vasc_cpp_without_genes(SEXP engineSEXP, SEXP genesSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type genes(genesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_without_genes(engine, genes, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -68,8 +88,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_totals
+std::vector<double> cpp_totals(const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads);
+RcppExport SEXP _vasc_cpp_totals(SEXP blocksSEXP, SEXP readingSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_totals(blocks, reading, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_components
-Rcpp::List cpp_components(const Rcpp::List& blocks, const Rcpp::List& reading, int rank, int n_threads);
+Rcpp::RObject cpp_components(const Rcpp::List& blocks, const Rcpp::List& reading, int rank, int n_threads);
 RcppExport SEXP _vasc_cpp_components(SEXP blocksSEXP, SEXP readingSEXP, SEXP rankSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
@@ -82,15 +114,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_project
-Rcpp::NumericMatrix cpp_project(const Rcpp::List& packed, const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads);
-RcppExport SEXP _vasc_cpp_project(SEXP packedSEXP, SEXP blocksSEXP, SEXP readingSEXP, SEXP n_threadsSEXP) {
+Rcpp::NumericMatrix cpp_project(const Rcpp::List& components, const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads);
+RcppExport SEXP _vasc_cpp_project(SEXP componentsSEXP, SEXP blocksSEXP, SEXP readingSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type packed(packedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type components(componentsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_project(packed, blocks, reading, n_threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_project(components, blocks, reading, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -118,61 +150,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_embed
-Rcpp::List cpp_embed(const Rcpp::List& engine, const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::IntegerVector& batch, int n_threads);
-RcppExport SEXP _vasc_cpp_embed(SEXP engineSEXP, SEXP blocksSEXP, SEXP readingSEXP, SEXP batchSEXP, SEXP n_threadsSEXP) {
+// cpp_xmap
+Rcpp::NumericMatrix cpp_xmap(const Rcpp::NumericMatrix& X, const Rcpp::NumericMatrix& O);
+RcppExport SEXP _vasc_cpp_xmap(SEXP XSEXP, SEXP OSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type batch(batchSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_embed(engine, blocks, reading, batch, n_threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_decode
-Rcpp::NumericMatrix cpp_decode(const Rcpp::List& engine, const Rcpp::NumericMatrix& points, const Rcpp::IntegerVector& batch, const Rcpp::IntegerVector& genes, bool dropout, int n_threads);
-RcppExport SEXP _vasc_cpp_decode(SEXP engineSEXP, SEXP pointsSEXP, SEXP batchSEXP, SEXP genesSEXP, SEXP dropoutSEXP, SEXP n_threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type points(pointsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type batch(batchSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type genes(genesSEXP);
-    Rcpp::traits::input_parameter< bool >::type dropout(dropoutSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_decode(engine, points, batch, genes, dropout, n_threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_measure
-Rcpp::NumericMatrix cpp_measure(const Rcpp::List& engine, const Rcpp::List& scores, const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::IntegerVector& batch, int n_threads);
-RcppExport SEXP _vasc_cpp_measure(SEXP engineSEXP, SEXP scoresSEXP, SEXP blocksSEXP, SEXP readingSEXP, SEXP batchSEXP, SEXP n_threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type batch(batchSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_measure(engine, scores, blocks, reading, batch, n_threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_fit_shift
-Rcpp::List cpp_fit_shift(const Rcpp::List& engine, const Rcpp::List& scores, const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads);
-RcppExport SEXP _vasc_cpp_fit_shift(SEXP engineSEXP, SEXP scoresSEXP, SEXP blocksSEXP, SEXP readingSEXP, SEXP n_threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_shift(engine, scores, blocks, reading, n_threads));
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type X(XSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type O(OSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_xmap(X, O));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -280,23 +265,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_train
-Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::IntegerVector& batch, const Rcpp::List& settings, const Rcpp::List& state, const Rcpp::List& hooks, bool on_cuda, int n_threads);
-RcppExport SEXP _vasc_cpp_train(SEXP blocksSEXP, SEXP readingSEXP, SEXP batchSEXP, SEXP settingsSEXP, SEXP stateSEXP, SEXP hooksSEXP, SEXP on_cudaSEXP, SEXP n_threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type batch(batchSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type hooks(hooksSEXP);
-    Rcpp::traits::input_parameter< bool >::type on_cuda(on_cudaSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_train(blocks, reading, batch, settings, state, hooks, on_cuda, n_threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_cuda_problem
 std::string cpp_cuda_problem();
 RcppExport SEXP _vasc_cpp_cuda_problem() {
@@ -306,21 +274,36 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_train
+Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::List& design, const Rcpp::List& settings, const Rcpp::List& state, const Rcpp::List& hooks, int n_threads);
+RcppExport SEXP _vasc_cpp_train(SEXP blocksSEXP, SEXP readingSEXP, SEXP designSEXP, SEXP settingsSEXP, SEXP stateSEXP, SEXP hooksSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type state(stateSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type hooks(hooksSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_train(blocks, reading, design, settings, state, hooks, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_vasc_cpp_targets", (DL_FUNC) &_vasc_cpp_targets, 0},
-    {"_vasc_cpp_use_target", (DL_FUNC) &_vasc_cpp_use_target, 1},
-    {"_vasc_cpp_trace_step", (DL_FUNC) &_vasc_cpp_trace_step, 6},
-    {"_vasc_cpp_draw_genes", (DL_FUNC) &_vasc_cpp_draw_genes, 2},
+    {"_vasc_cpp_place", (DL_FUNC) &_vasc_cpp_place, 4},
+    {"_vasc_cpp_measure_training", (DL_FUNC) &_vasc_cpp_measure_training, 3},
+    {"_vasc_cpp_decode", (DL_FUNC) &_vasc_cpp_decode, 6},
+    {"_vasc_cpp_align", (DL_FUNC) &_vasc_cpp_align, 3},
+    {"_vasc_cpp_without_genes", (DL_FUNC) &_vasc_cpp_without_genes, 3},
     {"_vasc_cpp_survey", (DL_FUNC) &_vasc_cpp_survey, 3},
+    {"_vasc_cpp_totals", (DL_FUNC) &_vasc_cpp_totals, 3},
     {"_vasc_cpp_components", (DL_FUNC) &_vasc_cpp_components, 4},
     {"_vasc_cpp_project", (DL_FUNC) &_vasc_cpp_project, 4},
     {"_vasc_cpp_nearest", (DL_FUNC) &_vasc_cpp_nearest, 4},
     {"_vasc_cpp_cell_draws", (DL_FUNC) &_vasc_cpp_cell_draws, 2},
-    {"_vasc_cpp_embed", (DL_FUNC) &_vasc_cpp_embed, 5},
-    {"_vasc_cpp_decode", (DL_FUNC) &_vasc_cpp_decode, 6},
-    {"_vasc_cpp_measure", (DL_FUNC) &_vasc_cpp_measure, 6},
-    {"_vasc_cpp_fit_shift", (DL_FUNC) &_vasc_cpp_fit_shift, 5},
+    {"_vasc_cpp_xmap", (DL_FUNC) &_vasc_cpp_xmap, 2},
     {"_vasc_cpp_correlate", (DL_FUNC) &_vasc_cpp_correlate, 5},
     {"_vasc_cpp_count_rows", (DL_FUNC) &_vasc_cpp_count_rows, 1},
     {"_vasc_cpp_fill_buckets", (DL_FUNC) &_vasc_cpp_fill_buckets, 5},
@@ -329,8 +312,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_sparse_from_list", (DL_FUNC) &_vasc_cpp_sparse_from_list, 3},
     {"_vasc_cpp_sparse_from_triplets", (DL_FUNC) &_vasc_cpp_sparse_from_triplets, 7},
     {"_vasc_cpp_sparse_from_runs", (DL_FUNC) &_vasc_cpp_sparse_from_runs, 4},
-    {"_vasc_cpp_train", (DL_FUNC) &_vasc_cpp_train, 8},
     {"_vasc_cpp_cuda_problem", (DL_FUNC) &_vasc_cpp_cuda_problem, 0},
+    {"_vasc_cpp_train", (DL_FUNC) &_vasc_cpp_train, 7},
     {NULL, NULL, 0}
 };
 

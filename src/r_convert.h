@@ -1,15 +1,13 @@
-// Between R's plain data and the engine's types. Nothing that R passes in is trusted.
+// From R's arguments to the engine's types. Nothing that R passes in is trusted.
 #pragma once
 
+#include "analysis/design.h"
+#include "core/input.h"
 #include "core/parallel.h"
-#include "model/model.h"
-#include "train/trainer.h"
 
 namespace vasc::r {
 
-// A float matrix is list(dim, bytes).
-Rcpp::List wrap(const Matrix& x);
-Matrix as_matrix(const Rcpp::List& packed);
+void require(bool ok, const char* message);
 
 // R's doubles, with cells in rows, to and from floats with cells in columns.
 Rcpp::NumericMatrix wrap_rows(const Matrix& x);
@@ -18,27 +16,15 @@ Matrix from_rows(const Rcpp::NumericMatrix& x);
 // R counts from 1. Each must be at most `n`.
 Indices as_indices(const Rcpp::IntegerVector& x, size_t n);
 
-Rcpp::List wrap(const Network& network);
-Network as_network(const Rcpp::List& packed);
-Rcpp::List wrap(const Components& components);
-Components as_components(const Rcpp::List& packed);
-Rcpp::List wrap(const BatchShift& shift);
-Rcpp::List wrap(const Model& model);
-Model as_model(const Rcpp::List& packed);
-
-Rcpp::NumericMatrix wrap(const std::vector<Loss>& history);
-Rcpp::List wrap(const Weights& weights, const Progress& progress);
-// `weights` comes in with the right shapes.
-void restore(const Rcpp::List& packed, Weights& weights, Progress& progress);
-
-Options as_options(const Rcpp::List& settings);
+// Each is a gene, counted from 0, or a Role.
+std::vector<int> as_roles(SEXP roles, size_t n_genes);
 
 // Views of the cells of blocks, each list(x = dgCMatrix, cells = columns).
 std::vector<RawCell> as_cells(const Rcpp::List& blocks, size_t n_rows);
-// `reading` is list(role, n_genes, logged, depth).
+// `reading` has the other fields of Input.
 Input as_input(const Rcpp::List& blocks, const Rcpp::List& reading);
-// One batch for each of `n` cells, or none where `x` is empty.
-Indices as_batch(const Rcpp::IntegerVector& x, size_t n, bool required);
+// list(batches, covariates), each a matrix with cells in rows.
+Design as_design(const Rcpp::List& design, size_t n_cells);
 
 // Computes work() on the given number of threads.
 template <class Work>

@@ -1,7 +1,7 @@
 // Bindings for R/passes.R and R/sketch.R.
 #include "core/random.h"
 #include "linalg/nearest.h"
-#include "r_convert.h"
+#include "r_saved.h"
 
 using Rcpp::List;
 using Rcpp::Named;
@@ -12,29 +12,40 @@ Rcpp::List cpp_survey(const Rcpp::List& blocks, const Rcpp::List& reading, int n
     const Input input = r::as_input(blocks, reading);
     const Survey found = r::compute(n_threads, [&] { return survey(input); });
     return List::create(Named("total") = found.total, Named("chosen") = found.chosen,
-                        Named("print") = found.print, Named("bad_row") = found.bad_row,
+                        Named("fingerprint") = found.fingerprint, Named("bad_row") = found.bad_row,
                         Named("expressed") = found.expressed, Named("largest") = found.largest,
                         Named("whole") = found.whole);
 }
 
+// Each cell's total, as the model measures it.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_components(const Rcpp::List& blocks, const Rcpp::List& reading, int rank,
-                          int n_threads) {
+std::vector<double> cpp_totals(const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads) {
     const Input input = r::as_input(blocks, reading);
-    return r::wrap(r::compute(n_threads, [&] {
-        const Prepared cells = prepare(input);
+    return r::compute(n_threads, [&] {
+        std::vector<double> totals(input.cells.size());
+        parallel_each(totals.size(), 64, [&](size_t j) { totals[j] = depth_of(input, j).total; });
+        return totals;
+    });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_components(const Rcpp::List& blocks, const Rcpp::List& reading, int rank,
+                             int n_threads) {
+    const Input input = r::as_input(blocks, reading);
+    return r::save(r::compute(n_threads, [&] {
+        const Sparse by_cell = prepare(input).x;
         Sparse by_gene;
-        transpose(cells.x, first_indices(cells.x.n_cols()), by_gene);
-        return fit_pca(cells, by_gene, rank).components;
+        transpose(by_cell, first_indices(by_cell.n_cols()), by_gene);
+        return solve_first_layer(by_cell, by_gene, arma::ones<Vector>(input.n_genes), rank, 1).first;
     }));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_project(const Rcpp::List& packed, const Rcpp::List& blocks,
+Rcpp::NumericMatrix cpp_project(const Rcpp::List& components, const Rcpp::List& blocks,
                                 const Rcpp::List& reading, int n_threads) {
-    const Components components = r::as_components(packed);
+    const auto first = r::load<FirstLayer>(components);
     const Input input = r::as_input(blocks, reading);
-    return r::wrap_rows(r::compute(n_threads, [&] { return project(components, prepare(input)); }));
+    return r::wrap_rows(r::compute(n_threads, [&] { return apply(first, prepare(input).x); }));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -43,7 +54,11 @@ Rcpp::List cpp_nearest(const Rcpp::NumericMatrix& points, const Rcpp::NumericMat
     if (points.ncol() != queries.ncol()) Rcpp::stop("Points and queries differ in dimension.");
     const Matrix known = r::from_rows(points), asked = r::from_rows(queries);
     const Nearest found = r::compute(n_threads, [&] { return find_nearest(known, asked, k); });
-    return List::create(Named("index") = arma::conv_to<arma::Mat<int>>::from(found.index.t() + 1),
+    Rcpp::IntegerMatrix index(queries.nrow(), static_cast<int>(found.index.n_rows));
+    for (int j = 0; j < index.nrow(); ++j) {
+        for (int i = 0; i < index.ncol(); ++i) index(j, i) = static_cast<int>(found.index.at(i, j) + 1);
+    }
+    return List::create(Named("index") = index,
                         Named("distance") = r::wrap_rows(arma::sqrt(found.distance)));
 }
 
@@ -55,3 +70,9 @@ Rcpp::NumericVector cpp_cell_draws(const Rcpp::IntegerVector& cells, int round) 
     for (R_xlen_t i = 0; i < cells.size(); ++i) draws[i] = uniform(key, cells[i]);
     return draws;
 }
+
+// TUNE
+#include "map/layout.h"
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_xmap(const Rcpp::NumericMatrix& X, const Rcpp::NumericMatrix& O) { Matrix x = r::from_rows(X);
+ return r::wrap_rows(lay_out(x, r::from_rows(O), {2, std::min<size_t>(tune("nn",15),std::max<size_t>(3,x.n_cols/tune("nnd",8))),1/tune("push",5),tune("anchor",0.005)})); }

@@ -1,8 +1,6 @@
 // Bindings for R/train.R.
-#include "analysis/novelty.h"
-#include "r_convert.h"
-#include "train/devices.h"
-#include "train/setup.h"
+#include "r_recipes.h"
+#include "r_saved.h"
 
 using Rcpp::List;
 using Rcpp::Named;
@@ -10,94 +8,72 @@ using namespace vasc;
 
 namespace {
 
-Matrix in_input_order(const Matrix& x, const Indices& order) {
-    Matrix out(arma::size(x), arma::fill::none);
-    out.cols(arma::conv_to<arma::uvec>::from(order)) = x;
-    return out;
+List save_state(const Weights& weights, const Progress& progress) {
+    // R would collect all its garbage for each large layer, which is most of the wait after Ctrl-C.
+    // One request for the whole size, never touched, makes it grow its heap once.
+    size_t values = 0;
+    for (const Network* network : {&weights.value, &weights.square, &weights.mean}) {
+        for (const Layer* layer : network->layers()) values += layer->weight.n_elem;
+    }
+    Rf_allocVector(RAWSXP, static_cast<R_xlen_t>(values * sizeof(float)));
+    return List::create(Named("weights") = r::save(weights), Named("progress") = r::save(progress));
 }
 
-// Completes setup.model from the network, and returns the training cells' map.
-Matrix finish_model(Setup& setup, Network network, int n_threads) {
-    Model& model = setup.model;
-    model.network = std::move(network);
-    return r::compute(n_threads, [&] {
-        if (model.solved_input()) orient(model, setup.set.scores);
-        return in_input_order(encode(model, first_layer(model, setup.set)), setup.order);
-    });
-}
+// Calls R's functions. Interrupts are held back while they run, but for interrupted().
+class Hooks : public Observer {
+  public:
+    Hooks(const List& hooks, const List& state) : hooks_(hooks), state_(state) {}
+
+    void stage_begins(const char* name) override { hook("stage")(name); }
+
+    void resume(Weights& weights, Progress& progress) override {
+        if (state_.size() == 0) return;
+        auto saved = r::load<Weights>(state_["weights"]);
+        r::require(same_shape(saved.value, weights.value) &&
+                       same_shape(saved.square, weights.square) &&
+                       same_shape(saved.mean, weights.mean),
+                   "The checkpoint is damaged: it does not fit this network.");
+        weights = std::move(saved);
+        progress = r::load<Progress>(state_["progress"]);
+    }
+
+    Wishes epoch_ended(const Progress& progress) override {
+        const Rcpp::LogicalVector wanted =
+            hook("epoch")(progress.history.size(), arma::accu(progress.history.back()));
+        return {wanted["snapshot"] != 0, wanted["save"] != 0};
+    }
+
+    void snapshot(const Matrix& map) override { hook("snapshot")(r::wrap_rows(map)); }
+
+    void checkpoint(const Weights& weights, const Progress& progress) override {
+        hook("save")(save_state(weights, progress));
+    }
+
+    bool interrupted() override { return Rcpp::as<bool>(hook("interrupted")()); }
+
+  private:
+    Rcpp::Function hook(const char* name) const { return hooks_[name]; }
+
+    const List &hooks_, &state_;
+};
 
 }  // namespace
 
-// `hooks` are R functions: stage(name), epoch(number, loss), which says whether to take a snapshot
-// and whether to save, snapshot(map), save(state) and interrupted().
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading,
-                     const Rcpp::IntegerVector& batch, const Rcpp::List& settings,
-                     const Rcpp::List& state, const Rcpp::List& hooks, bool on_cuda,
+Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::List& design,
+                     const Rcpp::List& settings, const Rcpp::List& state, const Rcpp::List& hooks,
                      int n_threads) {
-    const auto hook = [&](const char* name) { return Rcpp::Function(hooks[name]); };
-    const RunStage stage = [&](const char* name, const std::function<void()>& work) {
-        hook("stage")(name);
-        with_threads(n_threads, work);
-    };
-    const Options options = r::as_options(settings);
     const Input input = r::as_input(blocks, reading);
-    const Indices batches = r::as_batch(batch, input.cells.size(), false);
-    Setup setup = set_up(input, batches, options, stage);
-    Weights weights;
-    Progress progress;
-    stage("training", [&] { weights = starting_weights(setup, options); });
-    if (state.size() > 0) r::restore(state, weights, progress);
-
-    auto backend = make_backend(on_cuda, setup.set, options, weights);
-    Trainer trainer(setup.set, options, *backend, progress);
-    const auto current_state = [&] {
-        backend->fetch_weights();
-        return r::wrap(weights, progress);
-    };
-    const auto report = [&] {
-        const Rcpp::LogicalVector wanted =
-            hook("epoch")(progress.history.size(), arma::accu(progress.history.back()));
-        if (wanted["snapshot"]) {
-            backend->fetch_weights();
-            hook("snapshot")(r::wrap_rows(finish_model(setup, weights.value, n_threads)));
-        }
-        if (wanted["save"]) hook("save")(current_state());
-    };
-    while (stopping_rule(progress.history, options) == Stop::kNotYet) {
-        const bool epoch_ended =
-            r::compute(on_cuda ? 1 : n_threads, [&] { return trainer.advance(); });
-        if (epoch_ended && progress.history.back().is_finite()) report();
-        // Interrupts are held back while the hooks run, so they arrive here, between steps.
-        if (Rcpp::as<bool>(hook("interrupted")())) {
-            return List::create(Named("stopped") = "interrupted", Named("state") = current_state());
-        }
+    const auto recipe = r::as_recipe(settings, input, r::as_design(design, input.cells.size()));
+    Hooks observer(hooks, state);
+    const Outcome out = fit(*recipe, observer, n_threads);
+    if (out.stop == Stop::kDiverged) return List::create(Named("stopped") = "diverged");
+    if (out.stop == Stop::kInterrupted) {
+        return List::create(Named("stopped") = "interrupted",
+                            Named("state") = save_state(out.weights, out.progress));
     }
-    const Stop stop = stopping_rule(progress.history, options);
-    if (stop == Stop::kDiverged) return List::create(Named("stopped") = "diverged");
-
-    hook("stage")("finishing");
-    backend->fetch_weights();
-    backend.reset();
-    weights.mean = weights.square = {};
-    setup.model.temperature = temperature_at(options, progress.history.size() - 1);
-    const Matrix map = finish_model(setup, std::move(weights.value), n_threads);
-    const Matrix scores =
-        options.solved_input() ? in_input_order(setup.set.scores, setup.order) : map;
-    const auto measure = [&](bool thin) {
-        return r::wrap_rows(r::compute(n_threads, [&] {
-            return measure_training_cells(setup.model, scores, input, batches, setup.own_share,
-                                          thin);
-        }));
-    };
-    return List::create(Named("stopped") = stop == Stop::kConverged ? "converged" : "max_epochs",
-                        Named("model") = r::wrap(setup.model),
-                        Named("embedding") = r::wrap_rows(map),
-                        Named("history") = r::wrap(progress.history),
-                        Named("peak") = r::wrap_rows(in_input_order(setup.peak.t(), setup.order)),
-                        Named("scores") = r::wrap(scores), Named("usual") = measure(false),
-                        Named("thinned") = measure(true));
+    return List::create(Named("stopped") = out.stop == Stop::kConverged ? "converged" : "max_epochs",
+                        Named("engine") = r::save(out.fitted.model),
+                        Named("progress") = r::save(out.progress),
+                        Named("placed") = r::wrap_placed(out.fitted.cells));
 }
-
-// [[Rcpp::export(rng = false)]]
-std::string cpp_cuda_problem() { return cuda_problem(); }

@@ -1,131 +1,70 @@
-// Only mutual nearest neighbours say how batches differ, so a type that one batch lacks pulls on
-// nothing and moves with its batch as a whole.
 #include "analysis/batches.h"
 
-#include "core/parallel.h"
-#include "core/random.h"
-#include "linalg/nearest.h"
 #include "linalg/product.h"
+#include "linalg/small_algebra.h"
 
 namespace vasc {
 namespace {
 
-constexpr size_t kNeighbours = 20, kCellsPerLandmark = 25, kMostLandmarks = 40, kReference = 6000;
-constexpr int kWholeRounds = 2, kLocalRounds = 4;
-// A pair may be this much farther apart (squared) than each is from neighbours in its own batch.
-constexpr float kReach = 1.5;
-// The pairs that a landmark needs before it trusts its own more than the whole batch's.
-constexpr float kPrior = 1;
-
-arma::uvec members(const Indices& batch, size_t b) {
-    return arma::find(arma::Col<uint32_t>(batch) == static_cast<uint32_t>(b));
-}
-
-// A few rounds of k-means, from random cells.
-void place_landmarks(const Matrix& cells, BatchShift& shift) {
-    const size_t n = std::clamp<size_t>(cells.n_cols / kCellsPerLandmark, 1, kMostLandmarks);
-    Indices order = permutation(cells.n_cols, make_key(0, Purpose::kOrder, 0));
-    order.resize(n);
-    shift.landmarks = cells.cols(arma::conv_to<arma::uvec>::from(order));
-    for (int round = 0; round < 5; ++round) {
-        const Nearest home = find_nearest(shift.landmarks, cells, 1);
-        for (size_t c = 0; c < n; ++c) {
-            const arma::uvec own = arma::find(home.index == static_cast<uint32_t>(c));
-            if (!own.empty()) shift.landmarks.col(c) = arma::mean(cells.cols(own), 1);
-        }
-        shift.width = arma::mean(arma::vectorise(home.distance)) / 4 + 1e-6F;
+std::vector<Indices> members(const Indices& batch, size_t n_batches) {
+    std::vector<Indices> cells(n_batches);
+    for (size_t j = 0; j < batch.size(); ++j) {
+        if (batch[j] < n_batches) cells[batch[j]].push_back(static_cast<uint32_t>(j));
     }
+    return cells;
 }
 
-// Landmarks x cells; each column sums to 1.
-Matrix blend(const BatchShift& shift, const Matrix& cells) {
-    Matrix weight = times(Matrix(shift.landmarks.t()), cells) * 2;
-    weight.each_col() -= arma::sum(arma::square(shift.landmarks), 0).t();
-    weight.each_row() -= arma::max(weight, 0);
-    return arma::normalise(arma::exp(weight / shift.width), 1, 0);
+Matrix shifted(const BatchShift& shift, const Matrix& cells) {
+    if (shift.moves.empty()) return cells;
+    return cells + times(shift.moves, blend(shift.landmarks, cells));
 }
 
-Vector own_reach(const Matrix& cells) {
-    if (cells.n_cols < 2) return arma::zeros<Vector>(cells.n_cols);
-    return arma::mean(find_nearest(cells, kNeighbours).distance, 0).t();
+Matrix covariance(const Matrix& x) {
+    const Matrix centred = x.each_col() - arma::mean(x, 1);
+    return times_t(centred, centred) / static_cast<float>(x.n_cols);
 }
 
-struct Pairs {
-    Matrix pull;   // for each cell, the sum of its partners
-    Vector count;  // and their number
-};
-
-template <class Accept>
-Pairs pair_up(const Matrix& reference, const Matrix& cells, const Accept& accept) {
-    const Nearest there = find_nearest(reference, cells, kNeighbours);
-    const Nearest back = find_nearest(cells, reference, kNeighbours);
-    Pairs pairs{arma::zeros<Matrix>(arma::size(cells)), arma::zeros<Vector>(cells.n_cols)};
-    for (size_t j = 0; j < cells.n_cols; ++j) {
-        for (size_t i = 0; i < there.index.n_rows; ++i) {
-            const uint32_t other = there.index.at(i, j);
-            if (!arma::any(back.index.col(other) == static_cast<uint32_t>(j))) continue;
-            if (!accept(j, other, there.distance.at(i, j))) continue;
-            pairs.pull.col(j) += reference.col(other);
-            ++pairs.count[j];
-        }
-    }
-    return pairs;
+// Keeps of each direction about the share of its variance that was not due to the batches.
+Matrix narrowing_for(const Matrix& moves, const Matrix& merged) {
+    constexpr float kStrength = 2, kFloor = 0.5F;  // the second as a share of the mean variance
+    Matrix left = covariance(merged);
+    left.diag() += kFloor * arma::mean(left.diag()) + 1e-12F;
+    return solve_positive(left + kStrength * covariance(moves), left).t();
 }
 
 }  // namespace
 
-BatchShift fit_shift(const Matrix& everything, const Matrix& cells) {
-    // Evenly thinned, so that the cost of many batches grows only with their number.
-    const size_t stride =
-        count_pieces(everything.n_cols, std::max<size_t>(kReference, cells.n_cols));
-    const Matrix reference =
-        everything.cols(arma::regspace<arma::uvec>(0, stride, everything.n_cols - 1));
-    BatchShift shift;
-    place_landmarks(cells, shift);
-    shift.shifts.zeros(arma::size(shift.landmarks));
-    const Matrix weight = blend(shift, cells);
-    const Vector reach = own_reach(cells), reference_reach = own_reach(reference);
-    for (int round = 0; round < kWholeRounds + kLocalRounds; ++round) {
-        // Until the batch has moved as a whole, distance says nothing about a pair.
-        const bool local = round >= kWholeRounds;
-        const Pairs pairs = pair_up(
-            reference, cells + times(shift.shifts, weight), [&](size_t j, size_t other, float gap) {
-                return !local || gap < kReach * std::max(reach[j], reference_reach[other]);
-            });
-        if (!arma::any(pairs.count)) break;
-        const Matrix gaps = pairs.pull - cells.each_row() % pairs.count.t();
-        const Vector whole = arma::sum(gaps, 1) / arma::accu(pairs.count);
-        shift.shifts.each_col() = whole;
-        if (!local) continue;
-        const float prior = kPrior * kNeighbours;
-        shift.shifts = prior * shift.shifts + times_t(gaps, weight);
-        shift.shifts.each_row() /= prior + times_t(Matrix(pairs.count.t()), weight);
+BatchCorrection fit_batches(const Matrix& scores, const Indices& batch) {
+    const std::vector<Indices> cells =
+        members(batch, *std::max_element(batch.begin(), batch.end()) + 1);
+    Indices by_size = first_indices(cells.size());
+    std::stable_sort(by_size.begin(), by_size.end(),
+                     [&](size_t a, size_t b) { return cells[a].size() > cells[b].size(); });
+    BatchCorrection out{std::vector<BatchShift>(cells.size()), {}};
+    Matrix before(arma::size(scores), arma::fill::none), after(arma::size(scores), arma::fill::none);
+    size_t done = 0;
+    for (const size_t b : by_size) {
+        if (cells[b].empty()) continue;
+        const Matrix own = columns_of(scores, cells[b]);
+        const Matrix merged(after.memptr(), after.n_rows, done, false, true);
+        if (done > 0) out.shifts[b] = align(merged, own).shift;
+        const arma::span place(done, done + own.n_cols - 1);
+        before.cols(place) = own;
+        after.cols(place) = shifted(out.shifts[b], own);
+        done += own.n_cols;
     }
-    return shift;
+    if (cells.size() > 1) out.narrowing = narrowing_for(after - before, after);
+    return out;
 }
 
-std::vector<BatchShift> fit_shifts(const Matrix& scores, const Indices& batch, size_t n_batches) {
-    arma::uvec sizes(n_batches, arma::fill::zeros);
-    for (const uint32_t b : batch) ++sizes[b];
-    std::vector<BatchShift> shifts(n_batches);
-    Matrix merged;
-    for (const size_t b : arma::uvec(arma::stable_sort_index(sizes, "descend"))) {
-        Matrix cells = scores.cols(members(batch, b));
-        if (!merged.empty() && !cells.empty()) {
-            shifts[b] = fit_shift(merged, cells);
-            cells += times(shifts[b].shifts, blend(shifts[b], cells));
-        }
-        merged = arma::join_rows(merged, cells);
+void correct_batches(const BatchCorrection& correction, const Indices& batch, Matrix& scores) {
+    const std::vector<Indices> cells = members(batch, correction.shifts.size());
+    for (size_t b = 0; b < cells.size(); ++b) {
+        if (cells[b].empty()) continue;
+        scores.cols(arma::conv_to<arma::uvec>::from(cells[b])) =
+            shifted(correction.shifts[b], columns_of(scores, cells[b]));
     }
-    return shifts;
-}
-
-void apply_shifts(const std::vector<BatchShift>& shifts, const Indices& batch, Matrix& scores) {
-    for (size_t b = 0; b < shifts.size(); ++b) {
-        const arma::uvec own = members(batch, b);
-        if (own.empty() || shifts[b].landmarks.empty()) continue;
-        scores.cols(own) += times(shifts[b].shifts, blend(shifts[b], scores.cols(own)));
-    }
+    if (!correction.narrowing.empty()) scores = times(correction.narrowing, scores);
 }
 
 }  // namespace vasc

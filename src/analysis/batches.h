@@ -1,23 +1,22 @@
-// Removes batch differences from component scores.
+// Removes batch differences from the first layer's scores.
 #pragma once
 
-#include "core/matrix.h"
+#include "analysis/alignment.h"
 
 namespace vasc {
 
-// A smooth displacement of one batch: each cell moves by a blend of its nearby landmarks' shifts,
-// so it needs no other cell. No landmarks means no movement.
-struct BatchShift {
-    Matrix landmarks, shifts;  // components x landmarks
-    float width = 1;           // of the blend, as a squared distance
+// For one variable.
+struct BatchCorrection {
+    std::vector<BatchShift> shifts;  // for each level
+    // Applied to all cells afterwards, unless it is empty. Cells of one batch also differ in how
+    // strongly they show its effect, so this narrows the directions in which batches were moved.
+    Matrix narrowing;
 };
 
-// The shift that lays `cells` over those of `everything` that are like them.
-BatchShift fit_shift(const Matrix& everything, const Matrix& cells);
+// The largest batch stays, and the others join it in order of size.
+BatchCorrection fit_batches(const Matrix& scores, const Indices& batch);
 
-// One shift for each batch: the largest stays, and the others join it in order of size.
-std::vector<BatchShift> fit_shifts(const Matrix& scores, const Indices& batch, size_t n_batches);
-
-void apply_shifts(const std::vector<BatchShift>& shifts, const Indices& batch, Matrix& scores);
+// Cells of a batch beyond the last are not shifted.
+void correct_batches(const BatchCorrection& correction, const Indices& batch, Matrix& scores);
 
 }  // namespace vasc

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "core/parallel.h"
+
 #if defined(_WIN32)
 #include <malloc.h>
 #elif defined(__linux__)
@@ -26,5 +28,20 @@ void* allocate(size_t bytes) {
 }
 void release(void* memory) { std::free(memory); }
 #endif
+
+Matrix zeros(size_t n_rows, size_t n_cols) {
+    Matrix out(n_rows, n_cols, arma::fill::none);
+    parallel_ranges(out.n_elem, size_t{1} << 19U,
+                    [&](Range r) { std::fill_n(out.memptr() + r.begin, r.size(), 0.0F); });
+    return out;
+}
+
+Matrix columns_of(const Matrix& x, const Indices& columns) {
+    Matrix out(x.n_rows, columns.size(), arma::fill::none);
+    for (size_t j = 0; j < columns.size() && x.n_rows > 0; ++j) {
+        std::copy_n(x.colptr(columns[j]), x.n_rows, out.colptr(j));
+    }
+    return out;
+}
 
 }  // namespace vasc

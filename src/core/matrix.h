@@ -38,4 +38,30 @@ struct Range {
     size_t size() const { return end - begin; }
 };
 
+// Filled on all threads, since the first touch of new memory is slow.
+Matrix zeros(size_t n_rows, size_t n_cols);
+
+Matrix columns_of(const Matrix& x, const Indices& columns);
+
+// Armadillo's own transpose forms a null reference when there are no columns.
+template <class Value>
+arma::Col<Value> row_of(const arma::Mat<Value>& x, size_t row) {
+    arma::Col<Value> out(x.n_cols, arma::fill::none);
+    for (size_t j = 0; j < x.n_cols; ++j) out[j] = x.at(row, j);
+    return out;
+}
+
+template <class Value>
+std::vector<Value> elements_of(const std::vector<Value>& x, const Indices& places) {
+    std::vector<Value> out(places.size());
+    for (size_t i = 0; i < places.size(); ++i) out[i] = x[places[i]];
+    return out;
+}
+
+// TUNE
+inline float tune(const char* name, float usual) {
+    const char* text = getenv(name);
+    return text && *text ? atof(text) : usual;
+}
+
 }  // namespace vasc

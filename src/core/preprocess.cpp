@@ -23,8 +23,12 @@ void sort_by_gene(uint32_t* genes, float* values, size_t n) {
 }
 
 void prepare_cell(const Input& input, size_t j, Prepared& out) {
-    const RawCell cell = input.cells[j];
-    const double factor = depth_factor(cell, input);
+    std::vector<double> space;
+    const RawCell cell = amounts_of(input, j, space);
+    const Depth depth = depth_of(cell, input);
+    const double factor = input.depth == 0 ? 1 : input.depth / depth.total;
+    out.sizes.at(kTotal, j) = static_cast<float>(depth.total);
+    out.sizes.at(kMolecules, j) = static_cast<float>(depth.molecules);
     uint32_t* genes = out.x.index.memptr() + out.x.start[j];
     float* values = out.x.value.memptr() + out.x.start[j];
     size_t n = 0;
@@ -37,10 +41,8 @@ void prepare_cell(const Input& input, size_t j, Prepared& out) {
     sort_by_gene(genes, values, n);
     if (!input.logged) simd::kernels().log2p1(values, n);
     Vector x(values, n, false, true);
-    out.peak[j] = x.max();
-    if (out.peak[j] == 0) return;  // every value was too small for a float
-    x /= out.peak[j];
-    out.norm[j] = std::sqrt(arma::dot(x, x));
+    const float peak = out.sizes.at(kPeak, j) = x.max();
+    if (peak > 0) x /= peak;  // unless every value was too small for a float
 }
 
 }  // namespace
@@ -55,7 +57,7 @@ Survey survey(const Input& input) {
     std::atomic<bool> whole{true};
     parallel_each(n, kCellsPerRun, [&](size_t j) {
         const RawCell cell = input.cells[j];
-        double total = 0, chosen = 0, print = 0, top = 0;
+        double total = 0, chosen = 0, fingerprint = 0, top = 0;
         bool fractional = false;
         for (size_t i = 0; i < cell.size; ++i) {
             const double value = cell.value[i];
@@ -66,14 +68,14 @@ Survey survey(const Input& input) {
             }
             total += input.role[row] == kUnknown ? 0 : value;
             chosen += input.role[row] < 0 ? 0 : value;
-            print += value * (row + 1);
+            fingerprint += value * (row + 1);
             top = std::max(top, value);
             fractional |= value < 1e15 && value != static_cast<double>(static_cast<int64_t>(value));
             if (!expressed[row].load(std::memory_order_relaxed) && value > 0) expressed[row] = true;
         }
         out.total[j] = total;
         out.chosen[j] = chosen;
-        out.print[j] = print;
+        out.fingerprint[j] = fingerprint;
         largest[j] = top;
         if (fractional) whole = false;
     });
@@ -83,18 +85,39 @@ Survey survey(const Input& input) {
     return out;
 }
 
-double depth_factor(const RawCell& cell, const Input& input) {
-    if (input.depth == 0) return 1;
-    double total = 0;
-    for (size_t i = 0; i < cell.size; ++i) {
-        total += input.role[cell.row[i]] == kUnknown ? 0 : cell.value[i];
+RawCell amounts_of(const Input& input, size_t cell, std::vector<double>& space) {
+    constexpr double kLargestLog = 60;
+    const RawCell given = input.cells[cell];
+    if (input.log_base == 0) return given;
+    const double to_natural = std::log(input.log_base);
+    space.resize(given.size);
+    for (size_t i = 0; i < given.size; ++i) {
+        space[i] = std::expm1(std::min(given.value[i] * to_natural, kLargestLog));
     }
-    return input.depth / total;
+    return {given.row, space.data(), given.size};
+}
+
+Depth depth_of(const RawCell& amounts, const Input& input) {
+    // The smallest FPKM can be next to nothing, and no cell has been read more deeply than this.
+    constexpr double kMostMolecules = 1e7;
+    double total = 0, smallest = std::numeric_limits<double>::max();
+    for (size_t i = 0; i < amounts.size; ++i) {
+        const double value = input.role[amounts.row[i]] == kUnknown ? 0 : amounts.value[i];
+        total += value;
+        smallest = std::min(smallest, value > 0 ? value : smallest);
+    }
+    total /= input.measured_share;
+    return {total, std::clamp(total / smallest, 1.0, kMostMolecules)};
+}
+
+Depth depth_of(const Input& input, size_t cell) {
+    std::vector<double> space;
+    return depth_of(amounts_of(input, cell, space), input);
 }
 
 Prepared prepare(const Input& input) {
     const size_t n = input.cells.size();
-    Prepared out{{}, arma::zeros<Vector>(n), arma::ones<Vector>(n)};
+    Prepared out{{}, arma::zeros<Matrix>(kSizes, n)};
     out.x.n_rows = input.n_genes;
     out.x.start.assign(n + 1, 0);
     parallel_each(n, kCellsPerRun, [&](size_t j) {

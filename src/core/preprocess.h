@@ -10,7 +10,7 @@ namespace vasc {
 struct Survey {
     std::vector<double> total;   // for each cell, over the rows that count toward depth
     std::vector<double> chosen;  // for each cell, over the model's genes
-    std::vector<double> print;   // for each cell, a sum that also depends on where values lie
+    std::vector<double> fingerprint;  // for each cell, a sum that also depends on where values lie
     std::vector<int> bad_row;    // for each cell, its first negative or non-finite row, or -1
     std::vector<int> expressed;  // for each row, whether any cell has it
     double largest = 0;
@@ -19,13 +19,26 @@ struct Survey {
 
 Survey survey(const Input& input);
 
-// The factor that brings a cell to the model's depth.
-double depth_factor(const RawCell& cell, const Input& input);
+// A cell's values with any log undone, which `space` then holds.
+RawCell amounts_of(const Input& input, size_t cell, std::vector<double>& space);
+
+// A cell's total over the rows that the model knows, and the same in molecules. Its smallest value
+// is taken for one molecule, so that it does not matter what the cell has been scaled by.
+struct Depth {
+    double total = 0, molecules = 0;
+};
+
+Depth depth_of(const RawCell& amounts, const Input& input);
+Depth depth_of(const Input& input, size_t cell);
+
+// The rows of Prepared::sizes.
+enum Size { kPeak, kTotal, kMolecules, kSizes };
+
+inline Vector size_of(const Matrix& sizes, Size which) { return row_of(sizes, which); }
 
 struct Prepared {
-    Sparse x;     // genes x cells: log2(1 + value), over the cell's largest
-    Vector peak;  // that largest
-    Vector norm;  // the length of each column of x
+    Sparse x;      // genes x cells: log2(1 + value at the input's depth), over the cell's peak
+    Matrix sizes;  // for each cell its peak, the largest of those logs, and its Depth
 };
 
 Prepared prepare(const Input& input);

@@ -39,6 +39,12 @@ void transpose(const Sparse& x, const Indices& columns, Sparse& out) {
     });
 }
 
+Indices evenly_spaced(size_t n, size_t most) {
+    Indices some(std::min(n, most));
+    for (size_t i = 0; i < some.size(); ++i) some[i] = static_cast<uint32_t>(i * n / some.size());
+    return some;
+}
+
 Indices first_indices(size_t n) {
     Indices all(n);
     std::iota(all.begin(), all.end(), 0);

@@ -27,4 +27,7 @@ void transpose(const Sparse& x, const Indices& columns, Sparse& out);
 
 Indices first_indices(size_t n);
 
+// At most `most` of the numbers below `n`.
+Indices evenly_spaced(size_t n, size_t most);
+
 }  // namespace vasc

@@ -6,8 +6,12 @@
 
 namespace vasc {
 
-// out = weight in + bias, then ReLU if asked.
-void apply_layer(const Layer& layer, Block<const float> in, Block<float> out, bool rectify);
+// A stack's output is its last layer's, unrectified, or else that layer's after a ReLU, filled up
+// to this many rows with the stack's leading inputs.
+constexpr size_t kLinearOutput = 0;
+
+// The output of trained layers, for cells in columns.
+Matrix run_stack(const std::vector<Layer>& layers, const Matrix& input, size_t output_rows);
 
 // Adds up the columns of `delta` and applies that to the layer's bias.
 void update_bias_from(const Trainable& layer, Block<const float> delta,
@@ -17,7 +21,7 @@ void update_bias_from(const Trainable& layer, Block<const float> delta,
 // of cells, and update() on any part of the weights, so each may be shared among threads.
 class DenseStack {
   public:
-    DenseStack(std::vector<Trainable> layers, size_t capacity, bool rectify_last);
+    DenseStack(std::vector<Trainable> layers, size_t capacity, size_t output_rows);
 
     Matrix& input() { return values_.front(); }
     Matrix& output() { return values_.back(); }
@@ -37,6 +41,7 @@ class DenseStack {
         Matrix gradient;
     };
 
+    void back_through(size_t layer, Range cells, bool to_input);
     void refresh_transpose(const Part& part);
 
     std::vector<Trainable> layers_;

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "simd/kernels.h"
-
 namespace vasc {
 namespace {
 
 constexpr float kPerUnit = 32;
-constexpr float kBound = simd::kLogitBound;
+constexpr float kBound = 14;
 
 // The loss's slope is w (o - x), so its mean is zero at x = E[w o] / E[w]. The mean is over the
 // gate's logistic noise t, by the trapezium rule.
@@ -42,11 +40,6 @@ float GateLink::value(float logit) const {
     const float at = (std::clamp(logit, -kBound, kBound) + kBound) * kPerUnit;
     const size_t i = std::min(static_cast<size_t>(at), values_.size() - 2);
     return values_[i] + (at - static_cast<float>(i)) * (values_[i + 1] - values_[i]);
-}
-
-float GateLink::logit(float value) const {
-    const auto above = std::lower_bound(values_.begin(), values_.end() - 1, value);
-    return static_cast<float>(above - values_.begin()) / kPerUnit - kBound;
 }
 
 }  // namespace vasc

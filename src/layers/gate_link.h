@@ -11,7 +11,6 @@ class GateLink {
     GateLink(bool zero_inflation, float temperature);
 
     float value(float logit) const;
-    float logit(float value) const;
 
   private:
     std::vector<float> values_;  // at evenly spaced logits

@@ -15,16 +15,34 @@ std::vector<Pointer> list_layers(Owner& network) {
     return all;
 }
 
+}  // namespace
+
+std::vector<Layer*> Network::layers() { return list_layers<Layer*>(*this); }
+std::vector<const Layer*> Network::layers() const { return list_layers<const Layer*>(*this); }
+
+Layer zero_layer(size_t n_outputs, size_t n_inputs) {
+    return {zeros(n_outputs, n_inputs), arma::zeros<Vector>(n_outputs)};
+}
+
 std::vector<Layer> zero_layers(size_t n_inputs, const std::vector<size_t>& widths) {
     std::vector<Layer> layers;
     for (const size_t width : widths) {
-        layers.push_back({Matrix(width, n_inputs, arma::fill::zeros), arma::zeros<Vector>(width)});
+        layers.push_back(zero_layer(width, n_inputs));
         n_inputs = width;
     }
     return layers;
 }
 
-void fill_glorot(Matrix& weight, uint32_t key) {
+Network empty_like(const Network& network) {
+    Network empty;
+    empty.encoder.resize(network.encoder.size());
+    empty.decoder.resize(network.decoder.size());
+    return empty;
+}
+
+void randomise(Layer& layer, uint32_t seed, size_t place) {
+    Matrix& weight = layer.weight;
+    const uint32_t key = make_key(seed, Purpose::kWeights, place);
     const float limit = std::sqrt(6 / static_cast<float>(weight.n_rows + weight.n_cols));
     parallel_each(weight.n_cols, 256, [&](size_t j) {
         const uint32_t column = subkey(key, j);
@@ -34,34 +52,9 @@ void fill_glorot(Matrix& weight, uint32_t key) {
     });
 }
 
-}  // namespace
-
-std::vector<Layer*> Network::layers() { return list_layers<Layer*>(*this); }
-std::vector<const Layer*> Network::layers() const { return list_layers<const Layer*>(*this); }
-
-Weights initial_weights(const Options& options, size_t n_inputs, size_t n_genes, size_t n_batches) {
-    std::vector<size_t> encoder = options.encoder;
-    encoder.push_back(options.n_latent * (options.learn_variance ? 2 : 1));
-    const auto zeros = [&] {
-        return Network{zero_layers(n_inputs, encoder),
-                       zero_layers(options.n_latent + n_batches, options.decoder),
-                       {Matrix(options.decoder.back(), n_genes, arma::fill::zeros),
-                        arma::zeros<Vector>(n_genes)}};
-    };
-    Weights weights{zeros(), zeros(), {}};
-    weights.mean.encoder.resize(encoder.size());
-    weights.mean.decoder.resize(options.decoder.size());
-    if (options.adam) weights.mean = zeros();
-    size_t index = 0;
-    for (Layer* layer : weights.value.layers()) {
-        fill_glorot(layer->weight, make_key(options.seed, Purpose::kWeights, index++));
-    }
-    return weights;
-}
-
 bool same_shape(const Network& a, const Network& b) {
     const auto left = a.layers(), right = b.layers();
-    return a.encoder.size() == b.encoder.size() &&
+    return a.encoder.size() == b.encoder.size() && a.likelihood.n_elem == b.likelihood.n_elem &&
            std::equal(left.begin(), left.end(), right.begin(), right.end(),
                       [](const Layer* x, const Layer* y) {
                           return arma::size(x->weight) == arma::size(y->weight) &&

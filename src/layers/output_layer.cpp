@@ -1,7 +1,6 @@
 #include "layers/output_layer.h"
 
 #include "core/parallel.h"
-#include "core/random.h"
 #include "linalg/product.h"
 
 namespace vasc {
@@ -9,6 +8,7 @@ namespace {
 
 constexpr size_t kTile = 126;
 constexpr size_t kMostChunks = 8;
+constexpr size_t kAhead = 4;  // genes whose targets are on their way into cache
 constexpr size_t kLine = 16;  // floats in a cache line
 
 // The cells are in random order, so the first decoded one is close to this place in a gene's list.
@@ -20,8 +20,8 @@ void fetch_column(const Matrix& x, size_t column) {
     for (size_t i = 0; i < x.n_rows; i += kLine) __builtin_prefetch(x.colptr(column) + i, 0, 2);
 }
 
-// Sampled genes lie far apart, so asking for all their memory at once hides most of the wait.
-void fetch_gene(const Trainable& layer, const Targets& targets, size_t gene) {
+// Sampled genes lie far apart, so asking for their memory early hides most of the wait.
+void fetch_targets(const Targets& targets, size_t gene) {
     const simd::Entries e = targets.by_gene.column(gene);
     const size_t start = guess_start(targets, e);
     for (size_t i = start - std::min(start, kLine); i < std::min(e.size, start + 3 * kLine);
@@ -29,33 +29,33 @@ void fetch_gene(const Trainable& layer, const Targets& targets, size_t gene) {
         __builtin_prefetch(e.index + i, 0, 2);
         __builtin_prefetch(e.value + i, 0, 2);
     }
-    fetch_column(layer.value.weight, gene);
-}
-
-// Writes one gene's values in n cells into `out`.
-void fill_target(const Targets& targets, size_t gene, size_t n, float* out) {
-    const simd::Entries e = targets.by_gene.column(gene);
-    const size_t first = targets.first, total = targets.by_gene.n_rows;
-    size_t i = guess_start(targets, e);
-    while (i > 0 && e.index[i - 1] >= first) --i;
-    while (i < e.size && e.index[i] < first) ++i;
-    std::fill_n(out, n, 0.0F);
-    for (; i < e.size && e.index[i] < first + n; ++i) out[e.index[i] - first] = e.value[i];
-    if (first + n <= total) return;
-    for (i = 0; i < e.size && e.index[i] + total < first + n; ++i) {
-        out[e.index[i] + total - first] = e.value[i];
-    }
 }
 
 }  // namespace
 
-OutputLayer::OutputLayer(Trainable layer, const Options& options, size_t capacity)
-    : layer_(layer), options_(options), hidden_t_(capacity, layer.value.weight.n_rows) {
-    const size_t width = hidden_t_.n_cols, all = layer.value.weight.n_cols;
-    const size_t n_genes = options.sampled_genes > 0 ? std::min(all, options.sampled_genes) : all;
+GeneOutput gene_output(const Targets& targets, size_t gene, float* logits, float bias,
+                       float* space) {
+    const simd::Entries e = targets.by_gene.column(gene);
+    const size_t first = targets.first, n = targets.n_cells, total = targets.by_gene.n_rows;
+    size_t i = guess_start(targets, e), n_positive = 0;
+    while (i > 0 && e.index[i - 1] >= first) --i;
+    while (i < e.size && e.index[i] < first) ++i;
+    std::fill_n(space, n, 0.0F);
+    for (; i < e.size && e.index[i] < first + n; ++i) {
+        space[n + n_positive++] = space[e.index[i] - first] = e.value[i];
+    }
+    for (i = 0; first + n > total && i < e.size && e.index[i] + total < first + n; ++i) {
+        space[n + n_positive++] = space[e.index[i] + total - first] = e.value[i];
+    }
+    return {logits, bias, space, n, space + n, n_positive};
+}
+
+OutputLayer::OutputLayer(Trainable layer, size_t n_genes, size_t capacity)
+    : layer_(layer), hidden_t_(capacity, layer.value.weight.n_rows) {
+    const size_t width = hidden_t_.n_cols;
     const size_t n_chunks = std::min(kMostChunks, count_pieces(n_genes, 64));
     chunks_.assign(n_chunks, {Matrix(width, kTile), Matrix(capacity, kTile),
-                              Matrix(capacity, kTile), Vector(kTile)});
+                              Vector(2 * capacity), Vector(kTile)});
     partial_.assign(n_chunks, Matrix(width, capacity));
 }
 
@@ -68,54 +68,60 @@ void OutputLayer::load(const Matrix& hidden, Range cells) {
     }
 }
 
-double OutputLayer::train(size_t chunk, const Matrix& hidden, const Targets& targets,
-                          const Minibatch& batch) {
-    const size_t n = batch.genes.empty() ? layer_.value.weight.n_cols : batch.genes.size();
-    const size_t end = (chunk + 1) * n / n_chunks();
-    partial_[chunk].head_cols(batch.n_decoded).zeros();
-    double loss = 0;
-    for (size_t begin = chunk * n / n_chunks(); begin < end; begin += kTile) {
-        loss += train_tile(chunk, {begin, std::min(end, begin + kTile)}, hidden, targets, batch);
-    }
-    return loss;
+OutputSums OutputLayer::train(const Matrix& hidden, const OutputStep& step) {
+    const size_t n = step.sample.genes.empty() ? layer_.value.weight.n_cols
+                                               : step.sample.genes.size();
+    const size_t n_chunks = chunks_.size();
+    std::vector<OutputSums> sums(n_chunks);
+    parallel_for(n_chunks, [&](size_t chunk) {
+        const size_t end = (chunk + 1) * n / n_chunks;
+        partial_[chunk].head_cols(step.targets.n_cells).zeros();
+        for (size_t begin = chunk * n / n_chunks; begin < end; begin += kTile) {
+            sums[chunk] += train_tile(chunk, {begin, std::min(end, begin + kTile)}, hidden, step);
+        }
+    });
+    OutputSums total;
+    for (const OutputSums& part : sums) total += part;
+    return total;
 }
 
-double OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
-                               const Targets& targets, const Minibatch& batch) {
+OutputSums OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
+                                   const OutputStep& step) {
     Scratch& s = chunks_[chunk];
-    const size_t n = batch.n_decoded;
-    const bool sampled = !batch.genes.empty();
+    const size_t n = step.targets.n_cells;
+    const bool sampled = !step.sample.genes.empty();
     const Range local{0, tile.size()};
     const auto gene_at = [&](size_t j) -> size_t {
-        return sampled ? batch.genes[tile.begin + j] : tile.begin + j;
+        return sampled ? step.sample.genes[tile.begin + j] : tile.begin + j;
     };
-    for (size_t j = 0; j < tile.size() && sampled; ++j) fetch_gene(layer_, targets, gene_at(j));
-    for (size_t j = 0; j < tile.size(); ++j) {
-        if (sampled) s.weight.col(j) = layer_.value.weight.col(gene_at(j));
-        fill_target(targets, gene_at(j), n, s.target.colptr(j));
+    const auto weight_at = [&](size_t j) {
+        return sampled ? step.sample.weights[tile.begin + j] : 1;
+    };
+    for (size_t j = 0; j < tile.size() && sampled; ++j) {
+        fetch_column(layer_.value.weight, gene_at(j));
+    }
+    for (size_t j = 0; j < tile.size() && sampled; ++j) {
+        std::copy_n(layer_.value.weight.colptr(gene_at(j)), hidden.n_rows, s.weight.colptr(j));
     }
     const auto weight = sampled ? read(s.weight, local) : read(layer_.value.weight, tile);
 
+    for (size_t j = 0; j < std::min(kAhead, tile.size()) && sampled; ++j) {
+        fetch_targets(step.targets, gene_at(j));
+    }
     simd::Product forward = product(read(hidden_t_), weight, write(s.logits));
     forward.m = n;
     run(forward);
 
-    const simd::Gate gate{options_.zero_inflation, options_.clip_output, batch.temperature};
-    const uint32_t key = make_key(options_.seed, Purpose::kGate, batch.step);
-    double loss = 0;
+    OutputSums sums;
     for (size_t j = 0; j < tile.size(); ++j) {
         const size_t gene = gene_at(j);
-        if (sampled) {
-            fetch_column(layer_.square.weight, gene);
-            fetch_column(layer_.mean.weight, gene);
-        }
-        const float share =
-            (sampled ? batch.gene_weight[tile.begin + j] : 1) / static_cast<float>(n);
-        const simd::GateSums sums =
-            simd::kernels().gate(s.logits.colptr(j), s.target.colptr(j), n, layer_.value.bias[gene],
-                                 share, subkey(key, gene), gate);
-        loss += sums.loss;
-        s.gradient[j] = sums.gradient;
+        if (sampled) fetch_column(layer_.square.weight, gene);
+        if (sampled && j + kAhead < tile.size()) fetch_targets(step.targets, gene_at(j + kAhead));
+        const simd::GeneSums own = step.likelihood.evaluate(
+            gene, gene_output(step.targets, gene, s.logits.colptr(j), layer_.value.bias[gene], s.targets.memptr()),
+            weight_at(j) / static_cast<float>(n));
+        sums += {own.loss, 0, own.lambda, own.size};
+        s.gradient[j] = own.bias;
     }
 
     simd::Product back = product_t(weight, read(s.logits, local), write(partial_[chunk]));
@@ -136,10 +142,12 @@ double OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidden,
     const size_t together = sampled ? 1 : tile.size();
     for (size_t j = 0; j < tile.size(); j += together) {
         const Range genes{gene_at(j), gene_at(j) + together};
-        layer_.update_columns(genes, s.weight.colptr(j), batch.rule);
-        layer_.update_bias(genes, &s.gradient[j], batch.rule);
+        const float l2 = step.l2 * weight_at(j);
+        sums.penalty +=
+            l2 / 2 * layer_.update_columns(genes, s.weight.colptr(j), step.rule, {0, l2}).square;
+        layer_.update_bias(genes, &s.gradient[j], step.rule);
     }
-    return loss;
+    return sums;
 }
 
 void OutputLayer::collect(Range cells, Matrix& gradient) const {

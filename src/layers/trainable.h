@@ -6,28 +6,26 @@
 
 namespace vasc {
 
+inline simd::Weights slice(Matrix& values, Matrix& means, Matrix& squares, Range run) {
+    return {values.memptr() + run.begin, means.empty() ? nullptr : means.memptr() + run.begin,
+            squares.memptr() + run.begin, run.size()};
+}
+
 struct Trainable {
     Layer& value;
     Layer& mean;
     Layer& square;
 
-    // Returns the columns' sum of absolute weights before the update.
-    float update_columns(Range columns, const float* gradient, const simd::UpdateRule& rule,
-                         float l1 = 0) const {
+    simd::Norms update_columns(Range columns, const float* gradient, const simd::UpdateRule& rule,
+                         simd::Penalty penalty = {}) const {
         const size_t rows = value.weight.n_rows;
         const Range run{columns.begin * rows, columns.end * rows};
         return simd::kernels().update(slice(value.weight, mean.weight, square.weight, run),
-                                      gradient, l1, rule);
+                                      gradient, penalty, rule);
     }
 
     void update_bias(Range run, const float* gradient, const simd::UpdateRule& rule) const {
-        simd::kernels().update(slice(value.bias, mean.bias, square.bias, run), gradient, 0, rule);
-    }
-
-  private:
-    static simd::Weights slice(Matrix& values, Matrix& means, Matrix& squares, Range run) {
-        return {values.memptr() + run.begin, means.empty() ? nullptr : means.memptr() + run.begin,
-                squares.memptr() + run.begin, run.size()};
+        simd::kernels().update(slice(value.bias, mean.bias, square.bias, run), gradient, {}, rule);
     }
 };
 
@@ -39,6 +37,10 @@ inline std::vector<Trainable> trainable(Weights& weights, std::vector<Layer> Net
             {(weights.value.*part)[i], (weights.mean.*part)[i], (weights.square.*part)[i]});
     }
     return layers;
+}
+
+inline Trainable trainable_output(Weights& weights) {
+    return {weights.value.output, weights.mean.output, weights.square.output};
 }
 
 }  // namespace vasc

@@ -14,30 +14,36 @@ namespace {
 constexpr size_t kSpare = 10;  // rows beyond the rank, which speed convergence
 constexpr int kMostPasses = 5;
 constexpr size_t kPadding = 16;
-constexpr float kTotalVariance = 25;
 
 size_t padded(size_t n) { return count_pieces(n, kPadding) * kPadding; }
 
 void centre_rows(Matrix& x) { x.each_col() -= arma::mean(x, 1); }
 
-Matrix per_unit_length(Matrix x, const Prepared& cells) {
-    for (size_t j = 0; j < x.n_cols; ++j) x.col(j) *= 1 / cells.norm[j];
-    return x;
+// The sign that turns each row toward its longer tail of cells, whatever their order.
+Vector longer_tails(const Matrix& centred) {
+    Vector skew = arma::sum(centred % arma::square(centred), 1);
+    return skew.transform([](float s) { return std::copysign(1.0F, s); });
+}
+
+// Rows over the cells to rows over the genes, but for the genes' scales.
+Matrix to_genes(const Matrix& rows, const ScaledSparse& x) {
+    return times(scale_columns(rows, x.cell_scale), x.by_gene);
 }
 
 // Centred, orthonormal rows over the cells that span the leading components.
-Matrix leading_subspace(const Prepared& cells, const Sparse& by_gene, size_t height) {
-    Matrix basis(height, cells.x.n_cols(), arma::fill::none);
+Matrix leading_subspace(const ScaledSparse& x, size_t height) {
+    Matrix basis(height, x.by_cell.n_cols(), arma::fill::none);
     const uint32_t key = make_key(0, Purpose::kAxes, 0);
     for (size_t i = 0; i < basis.n_elem; ++i) basis[i] = uniform(key, i);
     centre_rows(basis);
     // The more of the cells' space the basis covers, the sooner it settles.
     const double room = static_cast<double>(basis.n_cols) / static_cast<double>(height);
     const int passes = std::min(kMostPasses, 1 + static_cast<int>(std::lround(std::log2(room))));
+    const Vector gene_square = arma::square(x.gene_scale);
     float shift = 0;
     for (int pass = 0; pass < passes; ++pass) {
-        const Matrix loadings = times(per_unit_length(basis, cells), by_gene);
-        basis = per_unit_length(times(loadings, cells.x), cells) - shift * basis;
+        const Matrix loadings = scale_columns(to_genes(basis, x), gene_square);
+        basis = scale_columns(times(loadings, x.by_cell), x.cell_scale) - shift * basis;
         centre_rows(basis);
         const double smallest = orthonormalise_rows(basis).min();
         if (pass == 0 || pass + 1 == passes) orthonormalise_rows(basis);
@@ -50,43 +56,33 @@ Matrix leading_subspace(const Prepared& cells, const Sparse& by_gene, size_t hei
 
 }  // namespace
 
-Pca fit_pca(const Prepared& cells, const Sparse& by_gene, size_t rank) {
-    const size_t n = cells.x.n_cols();
-    const size_t height = std::min({padded(rank + kSpare), n - 1, cells.x.n_rows});
+Pca fit_pca(const ScaledSparse& x, size_t rank) {
+    const size_t n = x.by_cell.n_cols();
+    const size_t height = std::min({padded(rank + kSpare), n - 1, x.by_cell.n_rows});
     rank = std::min(rank, height);
-    const Matrix basis = leading_subspace(cells, by_gene, height);
-    const Matrix loadings = times(per_unit_length(basis, cells), by_gene);
-    const Eigen eigen =
-        eigen_symmetric(arma::conv_to<arma::mat>::from(times_t(loadings, loadings)));
+    const Matrix basis = leading_subspace(x, height);
+    const Matrix loadings = scale_columns(to_genes(basis, x), x.gene_scale);
+    const Eigen eigen = eigen_symmetric(times_t(loadings, loadings));
     if (!(eigen.values[0] > 1e-9 * static_cast<double>(n))) {
         throw std::domain_error("All cells have the same profile, so there is nothing to map.");
     }
     // Components beyond the data's own rank are rounding error.
     while (eigen.values[rank - 1] < 1e-6 * eigen.values[0]) --rank;
 
-    Pca pca;
-    pca.squares = arma::conv_to<Vector>::from(eigen.values.head(rank));
-    pca.scale = std::sqrt(kTotalVariance * static_cast<float>(n) / arma::accu(pca.squares));
     Matrix mix(padded(rank), height, arma::fill::zeros);
-    mix.head_rows(rank) = arma::conv_to<Matrix>::from(eigen.vectors.head_cols(rank).t());
-    // Each component points toward its longer tail of cells, whatever their order.
-    const Vector skew = arma::sum(arma::pow(times(mix, basis), 3), 1);
-    for (size_t k = 0; k < rank; ++k) {
-        mix.row(k) *= std::copysign(pca.scale, skew[k]) / std::sqrt(pca.squares[k]);
-    }
-    pca.components.axes = times(mix, loadings);
-    pca.components.centre.zeros(rank);
-    pca.scores = project(pca.components, cells);
-    pca.components.centre = arma::mean(pca.scores, 1);
-    pca.scores.each_col() -= pca.components.centre;
-    return pca;
+    mix.head_rows(rank) = eigen.vectors.head_cols(rank).t();
+    const Vector sign = longer_tails(times(mix, basis));
+    for (size_t k = 0; k < rank; ++k) mix.row(k) *= sign[k] / std::sqrt(eigen.values[k]);
+    return {times(mix, loadings), eigen.values.head(rank)};
 }
 
-Matrix project(const Components& components, const Prepared& cells) {
-    Matrix scores = times(components.axes, cells.x).head_rows(components.centre.n_elem);
-    scores = per_unit_length(std::move(scores), cells);
-    scores.each_col() -= components.centre;
-    return scores;
+Affine principal_axes(const Matrix& points, size_t rank) {
+    const Vector centre = arma::mean(points, 1);
+    const Matrix centred = points.each_col() - centre;
+    const Eigen eigen = eigen_symmetric(times_t(centred, centred));
+    Matrix axes = eigen.vectors.head_cols(std::min<size_t>(rank, points.n_rows)).t();
+    axes.each_col() %= longer_tails(times(axes, centred));
+    return {axes, -axes * centre};
 }
 
 }  // namespace vasc

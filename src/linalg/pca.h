@@ -1,28 +1,24 @@
-// The solved first layer: principal components of cells scaled to unit length.
+// Principal components. Each points toward its longer tail, and no seed changes them.
 #pragma once
 
-#include "core/preprocess.h"
+#include "linalg/product.h"
 
 namespace vasc {
 
-struct Components {
-    // Components x genes, widest first, scaled so that the scores have a fixed total variance.
-    // Zero rows pad it to whole vectors.
-    Matrix axes;
-    Vector centre;  // subtracted from the scores; one for each component
+// A genes x cells matrix and its transpose, with a factor for each gene and each cell.
+struct ScaledSparse {
+    const Sparse &by_cell, &by_gene;
+    const Vector &gene_scale, &cell_scale;
 };
 
 struct Pca {
-    Components components;
-    Vector squares;  // each component's sum of squares over the cells, before that scaling
-    float scale = 0;
-    Matrix scores;  // what project() gives for these cells
+    Matrix axes;     // unit rows over the genes, widest first; zero rows pad it to whole vectors
+    Vector squares;  // each component's sum of squares over the cells
 };
 
-// `by_gene` is the transpose of `cells.x`. The start is fixed, so no seed changes the result.
-Pca fit_pca(const Prepared& cells, const Sparse& by_gene, size_t rank);
+Pca fit_pca(const ScaledSparse& x, size_t rank);
 
-// Components x cells. A cell's scores depend on no other cell.
-Matrix project(const Components& components, const Prepared& cells);
+// For points with few rows: the map to their leading, centred scores.
+Affine principal_axes(const Matrix& points, size_t rank);
 
 }  // namespace vasc

@@ -1,5 +1,7 @@
 #include "linalg/product.h"
 
+#include <numeric>
+
 #include "core/parallel.h"
 
 namespace vasc {
@@ -15,7 +17,7 @@ Matrix times(const Matrix& a, const Sparse& b) {
     // Columns of `a` are taken a cache-sized band at a time, for a run of columns of `b`.
     constexpr size_t kBandFloats = size_t{1} << 17U, kRun = 64;
     const size_t band = std::max<size_t>(kBandFloats / a.n_rows, 1);
-    Matrix c(a.n_rows, b.n_cols(), arma::fill::zeros);
+    Matrix c = zeros(a.n_rows, b.n_cols());
     parallel_ranges(b.n_cols(), kRun, [&](Range r) {
         size_t done[kRun] = {};
         for (size_t end = band; end < a.n_cols + band; end += band) {
@@ -43,15 +45,31 @@ Matrix times_t(const Matrix& a, const Matrix& b) {
     return c;
 }
 
+Matrix scale_columns(Matrix x, const Vector& scale) {
+    parallel_each(x.n_cols, 2048, [&](size_t j) { x.col(j) *= scale[j]; });
+    return x;
+}
+
+Matrix unit_columns(Matrix x) {
+    parallel_each(x.n_cols, 1024, [&](size_t j) {
+        float* column = x.colptr(j);
+        const float square = std::inner_product(column, column + x.n_rows, column, 1e-30F);
+        x.col(j) *= 1 / std::sqrt(square);
+    });
+    return x;
+}
+
+Matrix apply(const Affine& map, const Matrix& x) {
+    Matrix out = times(map.weight, x);
+    out.each_col() += map.bias;
+    return out;
+}
+
 void add_up(const std::vector<Matrix>& parts, Range columns, Matrix& total) {
     const size_t n = total.n_rows * columns.size();
-    const uint32_t first = 0;
-    const float one = 1;
     float* out = total.colptr(columns.begin);
     std::fill_n(out, n, 0.0F);
-    for (const Matrix& part : parts) {
-        simd::kernels().scatter({&first, &one, 1}, part.colptr(columns.begin), n, out);
-    }
+    for (const Matrix& part : parts) add_scaled(part.colptr(columns.begin), 1, n, out);
 }
 
 }  // namespace vasc

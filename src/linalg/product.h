@@ -31,10 +31,27 @@ inline simd::Product product_t(Block<const float> a, Block<const float> b, Block
 
 inline void run(const simd::Product& p) { simd::kernels().multiply(p); }
 
+// out += factor times `values`
+inline void add_scaled(const float* values, float factor, size_t n, float* out) {
+    const uint32_t first = 0;
+    simd::kernels().scatter({&first, &factor, 1}, values, n, out);
+}
+
 // These are threaded, and allocate their result.
 Matrix times(const Matrix& a, const Matrix& b);
 Matrix times(const Matrix& a, const Sparse& b);
 Matrix times_t(const Matrix& a, const Matrix& b);  // a b', for a and b with many columns
+
+Matrix scale_columns(Matrix x, const Vector& scale);
+Matrix unit_columns(Matrix x);  // a column of zeros stays one
+
+// The map from x to weight x + bias.
+struct Affine {
+    Matrix weight;  // outputs x inputs
+    Vector bias;
+};
+
+Matrix apply(const Affine& map, const Matrix& x);
 
 // total = the sum of `parts`, in their order.
 void add_up(const std::vector<Matrix>& parts, Range columns, Matrix& total);

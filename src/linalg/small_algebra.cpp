@@ -1,53 +1,100 @@
 #include "linalg/small_algebra.h"
 
+#include <stdexcept>
+
 #include "linalg/product.h"
 
 namespace vasc {
 namespace {
 
-void rotate_columns(arma::mat& x, size_t p, size_t q, double cosine, double sine) {
-    double *left = x.colptr(p), *right = x.colptr(q);
+// A symmetric matrix as q t q', with t tridiagonal. off[i] joins i and i + 1.
+struct Tridiagonal {
+    arma::vec diagonal, off;
+    arma::mat q;
+};
+
+// Householder reflections clear one column at a time.
+Tridiagonal tridiagonalise(arma::mat a) {
+    const size_t n = a.n_cols;
+    Tridiagonal out{arma::vec(n), arma::zeros(n), arma::eye(n, n)};
+    for (size_t k = 0; k + 1 < n; ++k) {
+        arma::vec v = a.col(k);
+        v.head(k + 1).zeros();
+        out.off[k] = -std::copysign(std::sqrt(arma::dot(v, v)), v[k + 1]);
+        v[k + 1] -= out.off[k];
+        const double square = arma::dot(v, v);
+        if (!(square > 0)) continue;
+        v *= std::sqrt(2 / square);
+        arma::vec w(n, arma::fill::zeros), turned(n, arma::fill::zeros);
+        for (size_t j = k + 1; j < n; ++j) {
+            w += v[j] * a.col(j);
+            turned += v[j] * out.q.col(j);
+        }
+        w -= arma::dot(w, v) / 2 * v;
+        for (size_t j = k + 1; j < n; ++j) {
+            a.col(j) -= v[j] * w + w[j] * v;
+            out.q.col(j) -= v[j] * turned;
+        }
+    }
+    out.diagonal = a.diag();
+    return out;
+}
+
+void rotate_columns(arma::mat& x, size_t first, double cosine, double sine) {
+    double *left = x.colptr(first), *right = x.colptr(first + 1);
     for (size_t i = 0; i < x.n_rows; ++i) {
         const double l = left[i], r = right[i];
-        left[i] = cosine * l - sine * r;
-        right[i] = sine * l + cosine * r;
+        left[i] = cosine * l + sine * r;
+        right[i] = cosine * r - sine * l;
     }
 }
 
-// One Jacobi rotation, which zeroes a(p, q). False if that is negligible already.
-bool annihilate(arma::mat& a, arma::mat& vectors, size_t p, size_t q) {
-    const double pp = a.at(p, p), qq = a.at(q, q), pq = a.at(p, q);
-    if (!(std::abs(pq) > 1e-7 * (std::abs(pp) + std::abs(qq)))) return false;
-    const double ratio = (qq - pp) / (2 * pq);
-    const double tangent = std::copysign(1.0, ratio) / (std::abs(ratio) + std::hypot(1.0, ratio));
-    const double cosine = 1 / std::sqrt(1 + tangent * tangent);
-    rotate_columns(a, p, q, cosine, tangent * cosine);
-    rotate_columns(vectors, p, q, cosine, tangent * cosine);
-    a.at(p, p) = pp - tangent * pq;
-    a.at(q, q) = qq + tangent * pq;
-    a.at(p, q) = a.at(q, p) = 0;
-    for (size_t i = 0; i < a.n_rows; ++i) {
-        a.at(p, i) = a.at(i, p);
-        a.at(q, i) = a.at(i, q);
+// One implicit QR step with Wilkinson's shift, on the block from `first` to `last`.
+void chase_bulge(Tridiagonal& t, size_t first, size_t last) {
+    arma::vec &d = t.diagonal, &e = t.off;
+    const double half = (d[last - 1] - d[last]) / 2, tail = e[last - 1];
+    const double shift = d[last] - tail * tail / (half + std::copysign(std::hypot(half, tail), half));
+    double kept = d[first] - shift, bulge = e[first];
+    for (size_t k = first; k < last; ++k) {
+        const double length = std::sqrt(kept * kept + bulge * bulge);
+        const double c = length > 0 ? kept / length : 1, s = length > 0 ? bulge / length : 0;
+        if (k > first) e[k - 1] = length;
+        const double moved = s * (s * (d[k + 1] - d[k]) + 2 * c * e[k]);
+        kept = e[k] = c * s * (d[k + 1] - d[k]) + (c * c - s * s) * e[k];
+        d[k] += moved;
+        d[k + 1] -= moved;
+        bulge = s * e[k + 1];
+        e[k + 1] *= c;
+        rotate_columns(t.q, k, c, s);
     }
-    return true;
 }
 
 }  // namespace
 
-Eigen eigen_symmetric(arma::mat a) {
-    constexpr int kMostSweeps = 30;
-    arma::mat vectors(arma::size(a), arma::fill::eye);
-    bool moved = true;
-    for (int sweep = 0; moved && sweep < kMostSweeps; ++sweep) {
-        moved = false;
-        for (size_t q = 1; q < a.n_cols; ++q) {
-            for (size_t p = 0; p < q; ++p) moved |= annihilate(a, vectors, p, q);
+Eigen eigen_symmetric(const Matrix& a) {
+    if (!a.is_finite()) throw std::overflow_error("A value has overflowed.");
+    Tridiagonal t = tridiagonalise(arma::conv_to<arma::mat>::from(a));
+    const double negligible = 1e-12 * arma::abs(a).max();
+    const auto joined = [&](size_t i) { return std::abs(t.off[i]) > negligible; };
+    for (size_t last = a.n_cols - 1; last > 0;) {
+        size_t first = last;
+        while (first > 0 && joined(first - 1)) --first;
+        if (first == last) {
+            t.off[--last] = 0;
+        } else {
+            chase_bulge(t, first, last);
         }
     }
-    const arma::vec values = a.diag();
-    const arma::uvec order = arma::stable_sort_index(values, "descend");
-    return {values(order), vectors.cols(order)};
+    const arma::uvec order = arma::stable_sort_index(t.diagonal, "descend");
+    return {arma::conv_to<Vector>::from(t.diagonal(order)),
+            arma::conv_to<Matrix>::from(t.q.cols(order))};
+}
+
+Matrix solve_positive(const Matrix& a, const Matrix& b) {
+    const Eigen eigen = eigen_symmetric(a);
+    Matrix turned = times(Matrix(eigen.vectors.t()), b);
+    turned.each_col() /= arma::clamp(eigen.values, 1e-7F * eigen.values[0] + 1e-30F, INFINITY);
+    return times(eigen.vectors, turned);
 }
 
 // Gram-Schmidt on coefficients, with the rows' Gram matrix as the inner product.

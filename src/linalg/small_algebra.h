@@ -7,11 +7,14 @@
 namespace vasc {
 
 struct Eigen {
-    arma::vec values;   // decreasing
-    arma::mat vectors;  // in columns
+    Vector values;   // decreasing
+    Matrix vectors;  // in columns
 };
 
-Eigen eigen_symmetric(arma::mat a);
+Eigen eigen_symmetric(const Matrix& a);
+
+// The solution of a x = b, for a symmetric and positive definite.
+Matrix solve_positive(const Matrix& a, const Matrix& b);
 
 // Makes the rows of a wide matrix orthonormal, and returns the length that each had apart from
 // the rows before it. Rows that depend on earlier ones come out near zero.

@@ -1,51 +1,64 @@
-// A fitted model, and what it computes.
+// A fitted model, and what it computes. It is data alone: a part that is empty is passed over.
 #pragma once
 
-#include "analysis/batches.h"
-#include "layers/network.h"
-#include "linalg/pca.h"
+#include "analysis/corrections.h"
+#include "core/preprocess.h"
+#include "map/atlas.h"
+#include "model/latent_space.h"
+#include "model/readout.h"
 
 namespace vasc {
 
+// In the order in which a cell passes through it.
 struct Model {
-    Network network;
-    Components components;           // empty where the first layer is trained
-    std::vector<BatchShift> shifts;  // one for each batch
+    double depth = 0;  // as in Input
+    FirstLayer first;
+    Corrections corrections;
+    Network network;  // without the first layer
     size_t n_latent = 0;
-    float latent_scale = 1;
-    bool zero_inflation = true;
-    float temperature = 1;
+    DesignCode design;
+    ReadoutData readout;
+    LatentSpace space;
+    Atlas atlas;
+    // The training cells' scores, which new batches are aligned to. Empty if the first layer was
+    // trained, since its outputs are then no space to compare cells in.
+    Matrix reference;
+    Vector inflation;  // the share of each of those scores that a new cell would lack
 
-    bool solved_input() const { return !components.axes.empty(); }
-    size_t n_genes() const { return network.output.weight.n_cols; }
-    size_t n_batches() const { return network.decoder.front().weight.n_cols - n_latent; }
-    bool takes_batches() const { return n_batches() > 0 || !shifts.empty(); }
+    size_t n_genes() const { return first.n_genes(); }
+};
+
+// What the decoder needs of cells, one in each column.
+struct Codes {
+    Matrix points;  // the encoder's means
+    Matrix sizes;   // as in Prepared
+};
+
+struct Placed {
+    Matrix scores;  // the first layer's output, corrected
+    Codes codes;
+    Matrix latent, map;
 };
 
 // Throws unless all shapes fit together, so that no altered model can reach a kernel.
 void check_shapes(const Model& model);
 
-// The trained first layer's output.
-Matrix gene_layer(const Model& model, const Sparse& x);
+Matrix corrected_scores(const Model& model, const Prepared& cells, const Design& design);
 
-// The first layer's output: with a solved one, scores with batch differences removed.
-Matrix first_layer(const Model& model, const Prepared& cells, const Indices& batch);
+// The encoder's means.
+Matrix encode(const Model& model, const Matrix& scores);
 
-// From the first layer's output to the map, latent x cells.
-Matrix encode(const Model& model, Matrix x);
+Placed place(const Model& model, Matrix scores, Matrix sizes);
 
-// The last hidden layer at points of the map. A batch that the decoder was not trained on is
-// decoded as the average of those that it was.
-Matrix decode_hidden(const Model& model, const Matrix& points, const Indices& batch);
+// The decoder's last hidden layer, for these cells of the design or, without one, for cells of no
+// particular batch and of average covariates.
+Matrix decode_hidden(const Model& model, const Matrix& points, const Design& design);
+Matrix decode_hidden(const Model& model, const Matrix& points);
 
-enum class Decoded { kValue, kDropout };
+enum class Decoded { kExpression, kDropout };
 
-// Chosen genes x points. Values are on the training scale, from 0 to 1.
-Matrix decode(const Model& model, const Matrix& points, const Indices& batch, const Indices& genes,
-              Decoded what);
-
-// Turns and centres the map without changing the model otherwise: the widest direction comes
-// first, and each axis rises with the component that it follows most closely.
-void orient(Model& model, const Matrix& scores);
+// Writes rows x cells into `out`. `rows` holds a gene for each, or a Role.
+void decode(const Model& model, const Codes& codes, const Design& design,
+            const std::vector<int>& rows, Decoded what, double* out);
 
 }  // namespace vasc

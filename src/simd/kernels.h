@@ -42,17 +42,37 @@ struct Weights {
 
 struct Gate {
     bool zero_inflation = true;
-    bool clip = true;  // clip the output, as published; otherwise bound the logit
     float temperature = 1;
 };
 
 constexpr float kOutputClip = 1e-7F;
-constexpr float kLogitBound = 14;
 // Beyond this the clip or the sigmoid's slope has already removed the gradient.
-constexpr float kClippedLogitBound = 20;
+constexpr float kLogitBound = 20;
 
-struct GateSums {
-    float loss, gradient;
+// The zero-inflated negative binomial. A gene with the share s of a cell's molecules drops out with
+// probability exp(-lambda y^2), where y = log2(1 + kMillion s).
+struct CountLaw {
+    bool zero_inflation = true;
+    float lambda = 1;
+    float size = 1;
+    float log_gamma_size = 0, digamma_size = 0;
+};
+
+constexpr float kMillion = 1e6F;
+constexpr float kLeastLogShare = -25, kMostLogShare = 2;
+
+// One gene's part of the loss, and its gradient in the gene's bias and the law's log parameters.
+struct GeneSums {
+    float loss = 0, bias = 0, lambda = 0, size = 0;
+};
+
+// Weights of the sum of absolute values, and of half the sum of squares.
+struct Penalty {
+    float l1 = 0, l2 = 0;
+};
+
+struct Norms {
+    float absolute = 0, square = 0;
 };
 
 // A sparse vector whose indices name columns of a dense matrix.
@@ -69,25 +89,45 @@ struct Kernels {
     void (*gather)(Entries entries, const float* matrix, size_t rows, float* out);
     // Adds `column`, weighted, to the columns of `matrix` that `entries` name.
     void (*scatter)(Entries entries, const float* column, size_t rows, float* matrix);
-    // Applies the gradient plus that of an L1 penalty. Returns the old sum of absolute weights.
-    float (*update)(Weights weights, const float* gradient, float l1, const UpdateRule& rule);
+    // Applies the gradient plus that of the penalty. Returns the sums over the old weights.
+    Norms (*update)(Weights weights, const float* gradient, Penalty penalty,
+                    const UpdateRule& rule);
     // One gene in n cells: turns `logits` (bias not yet added) into `weight` times the gradient of
     // the gated cross-entropy. Cell i draws uniform(key, i).
-    GateSums (*gate)(float* logits, const float* target, size_t n, float bias, float weight,
+    GeneSums (*gate)(float* logits, const float* target, size_t n, float bias, float weight,
                      uint32_t key, const Gate& gate);
-    // values = log2(1 + values)
+    // The same for the negative log-likelihood of counts, in cells of these depths. It lacks
+    // the terms that no logit changes, which the next one gives for the counts above zero.
+    GeneSums (*counts)(float* logits, const float* target, const float* depth, size_t n,
+                       float bias, float weight, const CountLaw& law);
+    GeneSums (*count_constants)(const float* counts, size_t n, const CountLaw& law);
+    // Turn log shares into the shares that are expected after dropout, or into the chance of a zero
+    // in a cell of this depth.
+    void (*expected_shares)(float* logits, size_t n, const CountLaw& law);
+    void (*zero_chances)(float* logits, size_t n, float depth, const CountLaw& law);
+    // values = log2(1 + values), and its inverse.
     void (*log2p1)(float* values, size_t n);
+    void (*exp2m1)(float* values, size_t n);
     // values[i] += spread[i] times uniform noise of unit variance, from uniform(key, i).
     void (*add_noise)(float* values, const float* spread, size_t n, uint32_t key);
-    // `points` is n x dims. out[j] = 1 / (1 + sharpness |point i - point j|^2), and out[i] = 0.
-    // Returns the sum.
-    float (*affinities)(const float* points, size_t n, size_t dims, size_t i, float sharpness,
-                        float* out);
-    // force = the sum over j of affinity[j]^2 (share[i] + share[j]) (point i - point j).
-    void (*repel)(const float* points, size_t n, size_t dims, size_t i, const float* affinity,
-                  const float* share, float* force);
-    // The first position from `from` on whose value exceeds `bar`, or n.
-    size_t (*find_above)(const float* values, size_t from, size_t n, float bar);
+    // out[i] = normal(key, i)
+    void (*normals)(float* out, size_t n, uint32_t key);
+    // Zeroes `values` where `kept` is not positive.
+    void (*mask)(float* values, const float* kept, size_t n);
+    // `points` and `force` are n x dims. A point's force is the sum over the others of its offset
+    // from them, over (softening + d^2) (1 + d^2) at their distance d.
+    void (*repel)(const float* points, const float* mass, size_t n, size_t dims, float softening, float* force, float* crowd);
+    // Lists the positions whose values exceed `bar`, and returns their number.
+    size_t (*find_above)(const float* values, size_t n, float bar, uint32_t* found);
+    // maxima[g] = the largest of values[g], values[g + n_groups], ..., but for a ragged end.
+    // `n_groups` is a multiple of 16.
+    void (*fold_maxima)(const float* values, size_t n, size_t n_groups, float* maxima);
+    // The squared distances from `query` to the chosen columns of `points`.
+    void (*distances)(const float* query, const float* points, size_t dims, const uint32_t* chosen,
+                      size_t n, float* out);
+    // The same for inner products.
+    void (*dots)(const float* query, const float* points, size_t dims, const uint32_t* chosen,
+                 size_t n, float* out);
 };
 
 // The widest table that this processor runs, unless use_target() chose another.

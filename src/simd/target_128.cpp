@@ -3,15 +3,15 @@
 #if defined(__x86_64__)
 #include <xmmintrin.h>
 #define VASC_SQRT(x) _mm_sqrt_ps(x)
-#define VASC_ANY_ABOVE(x, bar) _mm_movemask_ps(_mm_cmpgt_ps(x, bar))
+#define VASC_ABOVE_BITS(x, bar) _mm_movemask_ps(_mm_cmpgt_ps(x, bar))
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #define VASC_SQRT(x) vsqrtq_f32(x)
-#define VASC_ANY_ABOVE(x, bar) vmaxvq_u32(vcgtq_f32(x, bar))
+#define VASC_ABOVE_BITS(x, bar) vaddvq_u32(vcgtq_f32(x, bar) & uint32x4_t{1, 2, 4, 8})
 #else
 #include <cmath>
 #define VASC_SQRT(x) (Floats{sqrtf((x)[0]), sqrtf((x)[1]), sqrtf((x)[2]), sqrtf((x)[3])})
-#define VASC_ANY_ABOVE(x, bar) (fmaxf(fmaxf((x)[0], (x)[1]), fmaxf((x)[2], (x)[3])) > (bar)[0])
+#define VASC_ABOVE_BITS(x, bar) ((((x) > (bar))[0] & 1) | (((x) > (bar))[1] & 2) | (((x) > (bar))[2] & 4) | (((x) > (bar))[3] & 8))
 #endif
 
 #define VASC_TARGET

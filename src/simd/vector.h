@@ -99,6 +99,9 @@ VASC_INLINE Floats exp(Floats x) {
     return (1 + rest * expm1_over_x<6>(rest)) * (Floats)((Bits)biased << 23U);
 }
 
+// exp(-x) for x from 0 on, never quite zero.
+VASC_INLINE Floats decay(Floats x) { return exp(x > 60 ? all(-60) : -x); }
+
 // For positive, normal x: a mantissa m near 1, then log m = 2 atanh((m - 1) / (m + 1)).
 VASC_INLINE Floats log(Floats x) {
     constexpr uint32_t kRootHalf = 0x3F3504F3;
@@ -110,9 +113,13 @@ VASC_INLINE Floats log(Floats x) {
     return __builtin_convertvector(power, Floats) * kLn2 + t * series;
 }
 
-// uniform(key, first), uniform(key, first + 1), ... as core/random.h defines them.
-VASC_INLINE Floats uniforms(uint32_t key, size_t first) {
-    Bits bits = (Bits)lanes() + static_cast<uint32_t>(first);
+// These two keep their precision near zero.
+VASC_INLINE Floats expm1(Floats x) { return x * x < 0.01F ? x * expm1_over_x<4>(x) : exp(x) - 1; }
+VASC_INLINE Floats log1p(Floats x) { return x < 1e-3F ? x - 0.5F * x * x : log(1 + x); }
+
+// uniform(key, first), uniform(key, first + stride), ... as core/random.h defines them.
+VASC_INLINE Floats uniforms(uint32_t key, size_t first, uint32_t stride = 1) {
+    Bits bits = (Bits)lanes() * stride + static_cast<uint32_t>(first);
     VASC_MIX(bits, key);
     return (__builtin_convertvector((Ints)(bits >> 9U), Floats) + 0.5F) * kUnit;
 }

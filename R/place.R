@@ -1,0 +1,148 @@
+# New cells through a fitted model: their genes, scale and batches are brought
+# to its own, and then each is placed by itself.
+
+# As the engine takes them. `cells` are the blocks' places in the design.
+newCells <- function(blocks, reading, design, cells) {
+    list(blocks = blocks, reading = reading, design = designOf(design, cells))
+}
+
+joinPlaced <- function(parts, cells) {
+    joined <- function(name) {
+        if (length(parts) > 1) collect(parts, name, rbind) else parts[[1]][[name]]
+    }
+    placed <- list(embedding = nameAxes(joined("embedding"), cells))
+    if (is.null(parts[[1]]$latent)) return(placed)
+    latent <- joined("latent")
+    own <- !identical(dim(latent), dim(placed$embedding)) ||
+        any(latent != placed$embedding)
+    c(placed, list(
+        latent = nameAxes(latent, cells, if (own) "latent" else "VASC"),
+        codes = joinCodes(lapply(parts, `[[`, "codes"))
+    ))
+}
+
+nameAxes <- function(x, cells, stem = "VASC") {
+    dimnames(x) <- list(cells, paste0(stem, seq_len(ncol(x))))
+    x
+}
+
+# One checked pass. `told` holds the cells' `batch` and `covariates`, if known.
+placeCells <- function(model, source, told, logged, novelty, resources) {
+    checkFlag(logged, na = TRUE)
+    scale <- guessNewScale(model, source, logged)
+    view <- viewOf(model, source, scale, resources$n_threads)
+    view <- alignBatches(view, modelFactors(model), source, told, resources)
+    parts <- overBlocks(
+        source, placeBlock, resources, view = view,
+        training = if (novelty) modelNovelty(model)$training
+    )
+    survey <- mergeSurveys(parts)
+    used <- "rownames(newdata) %in% fit$model$genes[fit$model$role >= 0]"
+    checkNoEmptyCells(survey, source, "newdata", used)
+    found <- checkNewScale(model, logged, source, survey)
+    if (found != scale$logged) {
+        return(placeCells(model, source, told, found, novelty, resources))
+    }
+    placed <- joinPlaced(parts, source$cells)
+    placed$design <- view$own_design
+    if (novelty) {
+        placed$novelty <- noveltyOf(parts, placed, model, view, resources)
+    }
+    placed
+}
+
+# The cells of each unseen batch are judged together.
+noveltyOf <- function(blocks, placed, model, view, resources) {
+    measures <- lapply(blocks, `[[`, "measures")
+    scale <- modelNovelty(model)
+    parts <- noveltyParts(list(
+        own = collect(measures, "own", rbind),
+        nearby = collect(measures, "nearby", rbind)
+    ), scale, view$reading$measured_share)
+    scores <- scoreNovelty(parts, scale)
+    for (batch in view$unseen) {
+        own <- function(x) x[batch$cells, , drop = FALSE]
+        scores[batch$cells] <- noveltyWithin(
+            own(parts), scale, own(placed$latent), batch, resources$n_threads
+        )
+    }
+    stats::setNames(scores, rownames(placed$latent))
+}
+
+placeBlock <- function(cells, source, view, training, n_threads) {
+    part <- readChecked(cells, source, view$reading, n_threads)
+    given <- newCells(list(part$block), view$reading, view$design, cells)
+    part$block <- NULL
+    c(part, cpp_place(view$engine, given, training, n_threads))
+}
+
+# Below this share of the first layer's information, places are unreliable.
+LEAST_INFORMATION <- 0.15
+
+# The `engine` and the `reading` for a source's rows. A gene that it lacks was
+# not measured, so depth and projection do without it.
+viewOf <- function(model, source, scale, n_threads) {
+    rows <- matchRows(model, source)
+    role <- modelRoles(model)
+    absent <- setdiff(seq_along(role), rows)
+    reading <- readingAt(
+        replace(role[rows], is.na(rows), ROLES[["unknown"]]), scale,
+        sum(role >= 0), max(1e-3, 1 - sum(modelShares(model)[absent]))
+    )
+    engine <- modelEngine(model)
+    absent <- absent[role[absent] >= 0]
+    if (length(absent) > 0) {
+        rest <- cpp_without_genes(engine, role[absent] + 1L, n_threads)
+        if (1 - rest$lost < LEAST_INFORMATION) failOnAbsent(model, source, absent)
+        engine <- withFirstLayer(engine, rest$first)
+    }
+    list(engine = engine, reading = reading)
+}
+
+failOnAbsent <- function(model, source, absent) {
+    fail(
+        "The data lack ", withCommas(length(absent)), " of the model's ",
+        withCommas(sum(modelledRows(model))), " genes, such as ",
+        listSome(modelGenes(model)[absent], 3), "; they have ",
+        listSome(source$genes, 3), ". Too little is left to place cells by. ",
+        "Fit the model on the genes that both have, with `subset_row`."
+    )
+}
+
+# Adds the cells' `design`. Each batch that the model has not seen gets a shift
+# of its own, as a level of one more variable.
+alignBatches <- function(view, factors, source, told, resources) {
+    n <- source$dim[2]
+    batch <- told$batch
+    names(batch) <- nameLike(names(batch), names(factors$levels))
+    view$own_design <- view$design <- designFor(
+        factors, n, batch, pairCovariates(factors, told$covariates)
+    )
+    if (is.null(batch)) return(view)
+    given <- names(factors$levels) %in% names(batch)
+    unknown <- view$design$batches == NO_LEVEL
+    several <- lengths(factors$levels) > 1
+    unseen <- rowSums(unknown[, given | several, drop = FALSE]) > 0 |
+        !all(names(batch) %in% names(factors$levels))
+    groups <- split(which(unseen), joinVariables(batch)[unseen], drop = TRUE)
+    view$unseen <- lapply(unname(groups), alignBatch, view, source, resources)
+    level <- rep(NO_LEVEL, n)
+    level[unlist(groups)] <- rep(seq_along(groups), lengths(groups))
+    view$design$batches <- cbind(view$design$batches, level)
+    shifts <- lapply(view$unseen, `[[`, "shift")
+    view$engine <- withShifts(view$engine, shifts)
+    view
+}
+
+# By some of its `cells`, whose places among them are `sampled`.
+alignBatch <- function(cells, view, source, resources) {
+    sampled <- spreadSample(length(cells), SKETCH$pilot)
+    parts <- readSample(cells[sampled], source, view$reading, resources)
+    given <- newCells(
+        lapply(parts, `[[`, "block"), view$reading, view$design, cells[sampled]
+    )
+    c(
+        list(cells = cells, sampled = sampled),
+        cpp_align(view$engine, given, resources$n_threads)
+    )
+}

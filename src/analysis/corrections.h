@@ -1,0 +1,23 @@
+// All that is taken out of the first layer's scores before the encoder reads them, in this order.
+#pragma once
+
+#include "analysis/batches.h"
+#include "analysis/covariates.h"
+#include "analysis/depth.h"
+#include "analysis/design.h"
+
+namespace vasc {
+
+struct Corrections {
+    DepthCorrection depth;
+    CovariateEffects covariates;
+    std::vector<BatchCorrection> batches;  // for each variable
+};
+
+// Fits those of the design, and applies them to `scores`.
+void fit_design_corrections(const Design& design, Matrix& scores, Corrections& corrections);
+
+void correct(const Corrections& corrections, const Vector& molecules, const Design& design,
+             Matrix& scores);
+
+}  // namespace vasc

@@ -1,0 +1,47 @@
+#include "analysis/design.h"
+
+#include <numeric>
+
+namespace vasc {
+
+Design Design::of_cells(const Indices& cells) const {
+    Design some{IndexMatrix(batches.n_rows, cells.size()), columns_of(covariates, cells)};
+    for (size_t j = 0; j < cells.size() && batches.n_rows > 0; ++j) {
+        some.batches.col(j) = batches.col(cells[j]);
+    }
+    return some;
+}
+
+Indices Design::levels(size_t variable) const {
+    const arma::Col<uint32_t> row = row_of(batches, variable);
+    return {row.begin(), row.end()};
+}
+
+Design DesignCode::neutral(size_t n_cells) const {
+    return {IndexMatrix(n_levels.size(), n_cells, arma::fill::value(UINT32_MAX)),
+            arma::zeros<Matrix>(n_covariates, n_cells)};
+}
+
+size_t DesignCode::size() const {
+    return std::accumulate(n_levels.begin(), n_levels.end(), n_covariates);
+}
+
+void DesignCode::write(const Design& design, size_t cell, float* out) const {
+    for (size_t i = 0; i < n_covariates; ++i) *out++ = design.covariates.at(i, cell);
+    for (size_t v = 0; v < n_levels.size(); out += n_levels[v++]) {
+        const uint32_t level = design.batches.at(v, cell), n = n_levels[v];
+        std::fill_n(out, n, level < n ? 0 : 1 / static_cast<float>(n));
+        if (level < n) out[level] = 1;
+    }
+}
+
+DesignCode code_for(const Design& design) {
+    DesignCode code{design.covariates.n_rows, {}};
+    for (size_t v = 0; v < design.batches.n_rows; ++v) {
+        const uint32_t last = design.batches.row(v).max();
+        code.n_levels.push_back(last > 0 ? last + 1 : 0);  // one level says nothing
+    }
+    return code;
+}
+
+}  // namespace vasc

@@ -1,0 +1,30 @@
+// What is known of cells besides their expression, and is to be kept out of the latent space.
+#pragma once
+
+#include "core/matrix.h"
+
+namespace vasc {
+
+struct Design {
+    IndexMatrix batches;  // variables x cells: levels, counted from 0
+    Matrix covariates;    // covariates x cells, standardised over the training cells
+
+    Design of_cells(const Indices& cells) const;
+    Indices levels(size_t variable) const;
+};
+
+// How the decoder is told a design: each covariate, then an indicator for each level of each
+// variable. A level that it was not trained on is told as the average of those that it was.
+struct DesignCode {
+    size_t n_covariates = 0;
+    Indices n_levels;  // for each variable
+
+    size_t size() const;
+    void write(const Design& design, size_t cell, float* out) const;
+    // Cells of average covariates and of no known batch.
+    Design neutral(size_t n_cells) const;
+};
+
+DesignCode code_for(const Design& design);
+
+}  // namespace vasc

@@ -1,0 +1,74 @@
+#include "model/readout.h"
+
+#include "core/preprocess.h"
+#include "layers/gate_link.h"
+#include "layers/likelihoods.h"
+
+namespace vasc {
+namespace {
+
+class GatedReadout : public Readout {
+  public:
+    explicit GatedReadout(GatedValues data) : link_(data.zero_inflation, data.temperature) {}
+
+    float to_expression(float* logits, size_t n, const float* sizes) const override {
+        for (size_t i = 0; i < n; ++i) logits[i] = link_.value(logits[i]);
+        return sizes[kPeak];
+    }
+
+    float to_dropout(float* logits, size_t n, const float* /*sizes*/) const override {
+        for (size_t i = 0; i < n; ++i) {
+            const float y = 1 / (1 + std::exp(-logits[i]));
+            logits[i] = std::exp(-y * y);
+        }
+        return 1;
+    }
+
+    void to_shares(float* logits, size_t n, const float* sizes, float total) const override {
+        Vector values(logits, n, false, true);
+        values *= to_expression(logits, n, sizes);
+        simd::kernels().exp2m1(logits, n);
+        values /= total;
+    }
+
+  private:
+    GateLink link_;
+};
+
+class CountReadout : public Readout {
+  public:
+    CountReadout(Counts data, const Vector& likelihood)
+        : data_(data), law_(count_law(likelihood, data.zero_inflation)) {}
+
+    float to_expression(float* logits, size_t n, const float* /*sizes*/) const override {
+        Vector values(logits, n, false, true);
+        simd::kernels().expected_shares(logits, n, law_);
+        values *= data_.depth;
+        simd::kernels().log2p1(logits, n);
+        return 1 / std::log2(data_.log_base);
+    }
+
+    float to_dropout(float* logits, size_t n, const float* sizes) const override {
+        simd::kernels().zero_chances(logits, n, sizes[kMolecules], law_);
+        return 1;
+    }
+
+    void to_shares(float* logits, size_t n, const float* /*sizes*/, float /*total*/) const override {
+        simd::kernels().expected_shares(logits, n, law_);
+    }
+
+  private:
+    Counts data_;
+    simd::CountLaw law_;
+};
+
+}  // namespace
+
+std::unique_ptr<Readout> make_readout(const ReadoutData& data, const Vector& likelihood) {
+    if (const auto* counts = std::get_if<Counts>(&data)) {
+        return std::make_unique<CountReadout>(*counts, likelihood);
+    }
+    return std::make_unique<GatedReadout>(std::get<GatedValues>(data));
+}
+
+}  // namespace vasc

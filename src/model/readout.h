@@ -1,0 +1,38 @@
+// What a fitted decoder's logits mean to users. Each function takes one cell's logits, and its
+// column of Prepared::sizes.
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "core/matrix.h"
+
+namespace vasc {
+
+// For a decoder trained by GatedEntropy.
+struct GatedValues {
+    bool zero_inflation = true;
+    float temperature = 1;
+};
+
+// For one trained by ZeroInflatedCounts. Values are shown as logs at one depth.
+struct Counts {
+    bool zero_inflation = true;
+    float depth = 1, log_base = 2;
+};
+
+using ReadoutData = std::variant<GatedValues, Counts>;
+
+class Readout {
+  public:
+    virtual ~Readout() = default;
+    // These two return a factor that the values still lack, for the caller to apply as it widens them.
+    virtual float to_expression(float* logits, size_t n, const float* sizes) const = 0;
+    virtual float to_dropout(float* logits, size_t n, const float* sizes) const = 0;
+    // To shares of the cell's total, which is `total` at the model's depth.
+    virtual void to_shares(float* logits, size_t n, const float* sizes, float total) const = 0;
+};
+
+std::unique_ptr<Readout> make_readout(const ReadoutData& data, const Vector& likelihood);
+
+}  // namespace vasc

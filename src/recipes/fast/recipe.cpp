@@ -1,0 +1,58 @@
+#include "recipes/fast/recipe.h"
+
+#include "recipes/fast/step.h"
+
+namespace vasc::fast {
+namespace {
+
+// A logit shows in a gene's counts in proportion to their mean, until they are overdispersed.
+Vector gene_information(const Vector& mean_share, double depth) {
+    const Vector counts = mean_share * static_cast<float>(depth);
+    return counts / (1 + counts);
+}
+
+}  // namespace
+
+void FastRecipe::set_up(const RunStage& stage) {
+    set_ = fast::set_up(input_, design_, options_, stage, start_);
+}
+
+Weights FastRecipe::starting_weights() const {
+    return fast::starting_weights(set_, start_.design, options_);
+}
+
+std::unique_ptr<Stepper> FastRecipe::make_stepper(Weights& weights) const {
+    return std::make_unique<Step>(set_, start_.design, options_, weights);
+}
+
+Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& stage) const {
+    Fitted out{start_, {}};
+    Model& model = out.model;
+    model.network = std::move(network);
+    model.n_latent = options_.n_latent;
+    model.readout = Counts{options_.zero_inflation, arma::median(size_of(set_.sizes, kTotal)),
+                           input_.log_base > 0 ? static_cast<float>(input_.log_base) : 2};
+    model.inflation = set_.inflation;
+    Indices back(set_.n_cells());
+    for (size_t j = 0; j < back.size(); ++j) back[set_.order[j]] = static_cast<uint32_t>(j);
+    const auto in_input_order = [&](const Matrix& x) { return columns_of(x, back); };
+    model.reference = in_input_order(set_.scores);
+
+    Matrix latent;
+    stage("latent space", [&] {
+        const Matrix points = encode(model, set_.scores), hidden = decode_hidden(model, points);
+        model.space = fit_latent_space(model.network.output.weight,
+                                       gene_information(set_.mean_share, model.depth), hidden,
+                                       set_.scores, options_.space);
+        latent = apply(model.space, hidden, set_.scores);
+        out.cells.codes = {in_input_order(points), in_input_order(set_.sizes)};
+    });
+    stage("map", [&] {
+        model.atlas = {in_input_order(latent), in_input_order(lay_out(latent, set_.scores, options_.layout))};
+    });
+    out.cells.latent = model.atlas.latent;
+    out.cells.map = model.atlas.map;
+    return out;
+}
+
+}  // namespace vasc::fast
