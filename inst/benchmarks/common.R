@@ -1,81 +1,86 @@
 # Shared by the benchmarks, which run from the project's root on the installed
 # package. VASC_SHARED names the folder with the data: see docs/data.md.
+# Arguments that name data sets keep a script to those sets.
 
 suppressPackageStartupMessages(library(vasc))
-SHARED <- Sys.getenv("VASC_SHARED", "../shared")
 benchmarkFile <- function(name) file.path("inst", "benchmarks", name)
 source(benchmarkFile("score.R"))
 source(benchmarkFile("score_model.R"))
-SCORES <- c("nmi", "ari", "accuracy", "local", "global")
-UMI_SETS <- c(
-    "baron_mouse1", "cellbench_celseq2_5cl", "han_mouse_bladder", "pbmc3k",
-    "zheng_pbmc_facs"
-)
+source(benchmarkFile("measure.R"))
+source(benchmarkFile("sets.R"))
+source(benchmarkFile("peers.R"))
 
-loadSet <- function(name) {
-    d <- readRDS(file.path(DATA_DIR, paste0(name, ".rds")))
-    d$cells$label <- as.character(d$cells$label)
-    d
+SEEDS <- 1:3
+CACHE <- Sys.getenv("VASC_CACHE", tools::R_user_dir("vasc", "cache"))
+
+# The path of a file in the cache, which `write` makes if it is not there.
+cachedFile <- function(name, write) {
+    path <- file.path(CACHE, name)
+    if (!file.exists(path)) {
+        dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
+        partial <- withr::local_tempfile(tmpdir = CACHE)
+        write(partial)
+        file.rename(partial, path)
+    }
+    path
 }
 
-takeCells <- function(d, cells) {
-    d$expr <- d$expr[, cells, drop = FALSE]
-    d$cells <- d$cells[cells, , drop = FALSE]
-    d
+cached <- function(key, value) {
+    name <- paste0(paste(key, collapse = "-"), ".rds")
+    readRDS(cachedFile(name, function(path) {
+        saveRDS(value, path, compress = FALSE)
+    }))
 }
 
-thinCounts <- function(x, share, seed = 1) {
-    x@x <- withr::with_seed(seed, as.numeric(rbinom(length(x@x), x@x, share)))
-    drop0(x)
-}
+# Scripts share their fits, but only those of the very same build.
+BUILD <- rlang::hash(unname(tools::md5sum(
+    list.files(system.file(c("R", "libs"), package = "vasc"), full.names = TRUE)
+)))
 
-trainingCells <- function(n, seed) withr::with_seed(seed, sample(n) <= 0.7 * n)
-
-# The yardstick's `accuracy`, where there is no reference space.
-voteAccuracy <- function(map, label) {
-    label <- as.integer(factor(label))
-    near <- matrix(label[FNN::get.knn(map, 5)$nn.index], ncol = 5)
-    mean(apply(near, 1, function(v) which.max(tabulate(v))) == label)
-}
-
-# The share of these cells' nearest cells that have their label.
-purity <- function(map, label, cells, k = 30) {
-    near <- FNN::get.knnx(map, map[cells, ], k + 1)$nn.index[, -1]
-    mean(label[near] == label[cells])
-}
-
-# For work that is not timed: one row for each item, on two processes.
-rowsOver <- function(items, fun) {
-    rows <- parallel::mclapply(items, fun, mc.cores = 2, mc.preschedule = FALSE)
-    failed <- Filter(function(row) inherits(row, "try-error"), rows)
-    if (length(failed) > 0) stop(failed[[1]])
-    do.call(rbind, stats::setNames(rows, names(items)))
+fitOf <- function(d, seed = 1) {
+    cached(
+        c(file.path("fits", BUILD, d$name), seed),
+        vasc(d$train, batch = d$batch, seed = seed, n_threads = 1)
+    )
 }
 
 named <- function(x) stats::setNames(nm = x)
 
-geometricMean <- function(x) exp(mean(log(x)))
-
-# The value of a call, and the seconds in each of its stages.
-timeStages <- function(call) {
-    marks <- NULL
-    mark <- function(name) {
-        marks <<- c(marks, stats::setNames(as.numeric(Sys.time()), name))
-    }
-    value <- withCallingHandlers(call, vasc_stage = function(s) mark(s$message))
-    mark("end")
-    stage <- utils::head(names(marks), -1)
-    seconds <- tapply(diff(marks), factor(stage, unique(stage)), sum)
-    list(value = value, seconds = c(seconds))
+wanted <- function(sets) {
+    given <- commandArgs(trailingOnly = TRUE)
+    named(if (length(given) > 0) intersect(sets, given) else sets)
 }
 
-# Megabytes, from Linux's account of this process.
-memoryOf <- function(field) {
-    line <- grep(field, readLines("/proc/self/status"), value = TRUE)
-    as.numeric(gsub("\\D", "", line)) * 1024 / 1e6
+orStop <- function(result) {
+    if (is.null(result)) stop("A process died.")
+    if (inherits(result, "try-error")) stop(result)
+    result
 }
 
-showTable <- function(title, table, digits = 3) {
-    cat("\n##", title, "\n")
-    print(knitr::kable(table, digits = digits))
+# For work that is not timed. MC_CORES sets the number of processes, else two.
+inParallel <- function(items, fun, ...) {
+    lapply(parallel::mclapply(items, fun, ..., mc.preschedule = FALSE), orStop)
+}
+
+rowsOver <- function(items, fun, ...) {
+    do.call(rbind, inParallel(items, fun, ...))
+}
+
+meanOf <- function(items, fun) Reduce(`+`, lapply(items, fun)) / length(items)
+
+# A column with gaps gets no mean, which would be over other sets.
+withMean <- function(table) {
+    if (NROW(table) > 0) rbind(table, mean = colMeans(table))
+}
+
+# From a table of methods by scores for each set, one score's sets by methods.
+scoreBySet <- function(tables, score, methods = TRUE) {
+    withMean(do.call(rbind, lapply(tables, function(x) x[methods, score])))
+}
+
+# `lead` is that of the first column over the best of `peers`, row by row.
+withLead <- function(table, peers) {
+    if (is.null(table)) return(NULL)
+    best <- apply(table[, peers, drop = FALSE], 1, max)
+    cbind(table, lead = table[, 1] - best)
 }

@@ -1,8 +1,12 @@
 # The published recipe beside its PyTorch baseline: loss, speed and memory.
+# Without PyTorch, the baseline's columns are empty.
 #
 #   PYTHON=path/to/python Rscript inst/benchmarks/engine.R
 
 source("inst/benchmarks/common.R")
+PYTHON <- Sys.getenv("PYTHON", "python3")
+HAS_TORCH <- nzchar(Sys.which(PYTHON)) &&
+    system2(PYTHON, c("-c", shQuote("import torch")), stderr = FALSE) == 0
 
 paperFit <- function(x, epochs, n_threads = 2, seed = 1) {
     control <- vascControl(max_epochs = epochs, learning_rate = 1e-3)
@@ -13,10 +17,11 @@ paperFit <- function(x, epochs, n_threads = 2, seed = 1) {
 }
 
 torchFit <- function(x, epochs, batch) {
+    if (!HAS_TORCH) return(list(loss = rep(NA, epochs), seconds = NA))
     path <- withr::local_tempfile(fileext = ".mtx")
     writeMM(x, path)
-    script <- file.path(SHARED, "bench", "torch_baseline.py")
-    lines <- system2(Sys.getenv("PYTHON", "python3"), shQuote(c(
+    script <- benchmarkFile("torch_baseline.py")
+    lines <- system2(PYTHON, shQuote(c(
         "-W", "ignore", script, path, "--epochs", epochs, "--batch", batch
     )), stdout = TRUE)
     figures <- as.numeric(sub(".* ", "", lines))
@@ -35,19 +40,10 @@ epochGigaflops <- function(x) {
     (6 * dense * ncol(x) + 4 * 512 * length(x@x) / 2) / 1e9
 }
 
-sgemmGigaflops <- function() {
-    withr::local_envvar(PKG_LIBS = "-lopenblas")
-    engine <- new.env()
-    Rcpp::sourceCpp("inst/benchmarks/sgemm.cpp", env = engine)
-    engine$sgemm_speed(2048, 2)
-}
-
-baron <- loadSet("baron_mouse1")$expr
+baron <- wholeSet("baron_mouse1")$train
 invisible(gc())
-resting <- memoryOf("VmRSS")
-writeLines("5", "/proc/self/clear_refs")
-invisible(paperFit(baron, 2))
-cat("Peak MB above R with the data:", round(memoryOf("VmHWM") - resting), "\n")
+peak_mb <- peakOf(paperFit(baron, 2))
+showTable("Memory above R with the data", cbind(peak_mb), 0)
 
 torch <- lapply(1:4, function(i) torchFit(baron, 20, 256))
 theirs <- sapply(torch, `[[`, "loss")
@@ -61,7 +57,7 @@ loss <- data.frame(
 )
 showTable("Mean loss of four seeds, and the SD between seeds", loss, 1)
 
-yan <- loadSet("yan")$expr
+yan <- wholeSet("yan")$train
 speed <- data.frame(
     row.names = c("baron_mouse1", "yan"),
     torch = c(median(sapply(torch, `[[`, 2)), torchFit(yan, 20, 32)$seconds),
@@ -78,4 +74,4 @@ targets <- vapply(vasc:::cpp_targets(), function(target) {
     paperFit(baron, 5)$seconds[["training"]] / 5
 }, 0)
 showTable("Seconds per epoch by instruction set", t(targets))
-showTable("OpenBLAS's sgemm on two threads", as.data.frame(sgemmGigaflops()), 0)
+showTable("OpenBLAS's sgemm on two threads", sgemmRate(), 0)

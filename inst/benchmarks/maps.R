@@ -1,64 +1,69 @@
-# The default recipe beside UMAP and t-SNE: scores and time, over three seeds.
+# The map beside UMAP's and t-SNE's, over three seeds.
 
 source("inst/benchmarks/common.R")
-METHODS <- list(
-    vasc = function(d) vasc(d$expr, n_threads = 2)$embedding,
-    umap = function(d) peerMap(d$expr, "umap"),
-    tsne = function(d) peerMap(d$expr, "tsne"),
-    umap_all_genes = function(d) uwot::umap(d$reference, n_threads = 2)
-)
+UMAPS <- c("umap", "seurat_umap")
 
-sets <- lapply(named(BENCHMARK_SETS), function(n) withReference(loadSet(n)))
-for (method in METHODS) method(sets$yan)
-runs <- expand.grid(
-    method = names(METHODS), seed = 1:3, set = BENCHMARK_SETS,
-    stringsAsFactors = FALSE
-)
-maps <- vector("list", nrow(runs))
-for (i in seq_len(nrow(runs))) {
-    d <- sets[[runs$set[i]]]
-    draw <- function() {
-        withr::with_seed(runs$seed[i], METHODS[[runs$method[i]]](d))
-    }
-    runs$net[i] <- if (runs$method[i] %in% c("vasc", "umap")) {
-        suppressMessages(timeCall(maps[[i]] <- draw()))[["net"]]
-    } else {
-        maps[[i]] <- suppressMessages(draw())
-        NA
-    }
+scoreAll <- function(d, peers) {
+    ours <- meanOf(SEEDS, function(s) allMapScores(fitOf(d, s)$embedding, d))
+    rbind(vasc = ours, t(sapply(peers, peerMapScores, d = d)))
 }
-stages <- t(sapply(sets, function(d) {
-    timeStages(vasc(d$expr, seed = 1, n_threads = 2))$seconds
-}))
-runs <- cbind(runs, rowsOver(seq_along(maps), function(i) {
-    scoreMap(maps[[i]], sets[[runs$set[i]]])
-}))
 
-bySet <- function(method, columns = SCORES, fun = mean) {
-    own <- runs[runs$method == method, ]
-    table <- aggregate(own[columns], own["set"], fun)
-    `rownames<-`(as.matrix(table[-1]), table$set)[BENCHMARK_SETS, ]
+# Leads are over the better of `peers`, score by score.
+showLeads <- function(title, tables, peers) {
+    if (length(tables) == 0) return(invisible())
+    lead <- function(table) {
+        scores <- table[, !colnames(table) %in% c("strays", "gap")]
+        scores["vasc", ] - apply(scores[peers, , drop = FALSE], 2, max)
+    }
+    means <- meanOf(tables, identity)
+    showTable(paste0(title, ": means"), means)
+    showTable(
+        paste0(title, ": lead over ", paste(peers, collapse = " or ")),
+        rbind(t(sapply(tables, lead)), `of the means` = lead(means))
+    )
 }
-means <- t(sapply(names(METHODS), function(m) colMeans(bySet(m))))
-lead <- means["vasc", ] - means["umap", ]
-showTable("Means over the twelve sets", rbind(means, lead_over_umap = lead))
 
-seconds <- sapply(c("vasc", "umap"), bySet, "net", median)
-faster <- seconds[, "umap"] / seconds[, "vasc"]
-showTable("Lead over UMAP, and seconds", data.frame(
-    cells = sapply(sets, function(d) ncol(d$expr)),
-    bySet("vasc") - bySet("umap"),
-    seconds, times_as_fast = round(faster, 1)
-))
-showTable("Lead over t-SNE", bySet("vasc") - bySet("tsne"))
-cat("\nGeometric mean speed-up:", round(geometricMean(faster), 2), "\n")
-cat("Mean SD of NMI between seeds:", mean(bySet("vasc", "nmi", sd)), "\n")
+tables <- inParallel(wanted(rev(MODEL_SETS)), function(name) {
+    scoreAll(heldOutSet(name), names(MAP_PEERS))
+})
+showLeads("MODEL_SETS", tables, UMAPS)
+showTable("Strays", scoreBySet(tables, "strays"), 4)
+continuous <- tables[names(tables) %in% CONTINUOUS_SETS]
+showTable("Gaps in continuous sets", scoreBySet(continuous, "gap"))
+
+tables <- inParallel(wanted(rev(BENCHMARK_SETS)), function(name) {
+    scoreAll(wholeSet(name), "umap")
+})
+showLeads("BENCHMARK_SETS", tables, "umap")
+
+showTable("The embryo", rowsOver(wanted("petropoulos"), function(name) {
+    d <- wholeSet(name)
+    t(sapply(SEEDS, function(seed) {
+        map <- fitOf(d, seed)$embedding
+        rho <- cor(map, d$cells$pseudotime, method = "spearman")
+        c(
+            seed = seed, stage_vote = voteAccuracy(map, d$label),
+            lineage_vote = voteAccuracy(map, d$cells$lineage),
+            pseudotime = max(abs(rho))
+        )
+    }))
+}))
+
+table <- rowsOver(wanted(rev(BENCHMARK_SETS)), function(name) {
+    d <- wholeSet(name)
+    meanOf(SEEDS, function(seed) {
+        old <- trainingCells(d, seed)
+        fit <- vasc(d$train[, old], seed = seed, n_threads = 1)
+        placed <- predict(fit, d$train[, !old], n_threads = 1)
+        c(
+            vasc = scoreProjection(
+                fit$embedding, d$label[old], placed, d$label[!old]
+            ),
+            umap = peerProjectionScore(d, seed)
+        )
+    })
+})
 showTable(
-    "Per cent of the time", t(100 * colMeans(stages / rowSums(stages))), 0
+    "Placing 30% of the cells on a map of the rest",
+    withLead(withMean(table), "umap")
 )
-
-measured <- read.csv(file.path(SHARED, "bench", "measured.csv"))
-scvi <- measured[measured$method == "scvi", ]
-showTable(paste("Means over", toString(scvi$set)), rbind(
-    vasc = colMeans(bySet("vasc")[scvi$set, ]), scvi = colMeans(scvi[SCORES])
-))

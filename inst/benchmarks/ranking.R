@@ -1,13 +1,14 @@
-# rankGenes() beside cor(method = "spearman"), which is given a dense matrix.
+# rankGenes() beside cor(method = "spearman"), which is given a dense matrix
+# that is already normalised by depth.
 
 source("inst/benchmarks/common.R")
-x <- loadSet("pbmc3k")$expr
-fit <- vasc(x, seed = 1)
-dense <- t(as.matrix(x))
-invisible(rankGenes(fit, x))
-ours <- timeCall(ranking <- rankGenes(fit, x, n_threads = 2))[["net"]]
+d <- wholeSet("pbmc3k")
+fit <- fitOf(d)
+shares <- t(as.matrix(d$train)) / colSums(d$train)
+invisible(rankGenes(fit, d$train))
+ours <- timeCall(ranking <- rankGenes(fit, d$train, n_threads = 2))[["net"]]
 theirs <- timeCall(
-    rho <- cor(dense, fit$embedding, method = "spearman")
+    rho <- suppressWarnings(cor(shares, fit$embedding, method = "spearman"))
 )[["net"]]
 showTable("pbmc3k", data.frame(
     vasc_seconds = ours, cor_seconds = theirs, times_as_fast = theirs / ours,

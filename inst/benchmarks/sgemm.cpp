@@ -1,4 +1,4 @@
-// OpenBLAS's best speed on a large square product, for engine.R.
+// OpenBLAS's best speed on a large square product.
 #include <Rcpp.h>
 
 #include <chrono>

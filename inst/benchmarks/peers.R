@@ -1,0 +1,89 @@
+# The peers' untimed results. None depends on this package, so all are cached:
+# empty VASC_CACHE after upgrading a peer.
+
+PCA_STYLES <- c(pca_seurat = "seurat", pca_plain = "plain")
+
+peerLatentScores <- function(d) {
+    cached(c("latent", d$name), t(sapply(PCA_STYLES, function(style) {
+        scoreLatent(peerLatent(d$train, style, d$batch), d)
+    })))
+}
+
+peerDenoisingScore <- function(d) {
+    cached(c("pooled", d$name), scoreDenoising(peerDenoised(d), d))
+}
+
+# scVI's scores were measured once, on some of the sets.
+scviScores <- function(name, scores) {
+    rows <- utils::read.csv(benchmarkFile("scvi.csv"))
+    unlist(rows[match(name, rows$dataset), scores, drop = FALSE])
+}
+
+MAP_PEERS <- list(
+    umap = function(d) peerMap(d$train, "umap", 1),
+    seurat_umap = function(d) peerSeuratMap(d$train, d$batch),
+    tsne = function(d) peerMap(d$train, "tsne", 1)
+)
+
+peerMapOf <- function(d, peer, seed = 1) {
+    cached(
+        c("map", d$name, peer, seed),
+        withr::with_seed(seed, suppressMessages(MAP_PEERS[[peer]](d)))
+    )
+}
+
+# Every yardstick for a map that the set allows.
+allMapScores <- function(map, d) {
+    judged <- cached(c("reference", d$name), withReference(
+        list(expr = d$train, cells = data.frame(label = d$label))
+    )[c("cells", "reference")])
+    signal <- if (!is.null(d$test)) scoreSignal(map, d)
+    c(scoreMap(map, judged), signal = signal, scoreShape(map))
+}
+
+# t-SNE is slow, and gets one seed.
+peerMapScores <- function(d, peer) {
+    meanOf(if (peer == "tsne") 1 else SEEDS, function(seed) {
+        cached(
+            c("scores", d$name, peer, seed),
+            allMapScores(peerMapOf(d, peer, seed), d)
+        )
+    })
+}
+
+peerProjectionScore <- function(d, seed) {
+    cached(c("projection", d$name, seed), {
+        old <- trainingCells(d, seed)
+        maps <- withr::with_seed(
+            seed, peerProjection(d$train[, old], d$train[, !old])
+        )
+        scoreProjection(maps$old, d$label[old], maps$new, d$label[!old])
+    })
+}
+
+normalisedSeurat <- function(d) {
+    object <- suppressWarnings(Seurat::CreateSeuratObject(d$train))
+    Seurat::NormalizeData(object, verbose = FALSE)
+}
+
+# The part of Seurat's mapping that, like a fit, is done once for a reference.
+seuratReference <- function(d) {
+    normalisedSeurat(d) |>
+        Seurat::FindVariableFeatures(verbose = FALSE) |>
+        Seurat::ScaleData(verbose = FALSE) |>
+        Seurat::RunPCA(npcs = 30, verbose = FALSE)
+}
+
+seuratTransfer <- function(reference, labels, query) {
+    anchors <- Seurat::FindTransferAnchors(
+        reference, query, reference.reduction = "pca", verbose = FALSE
+    )
+    Seurat::TransferData(anchors, labels, verbose = FALSE)$predicted.id
+}
+
+seuratLabels <- function(task) {
+    cached(c("seurat", task$reference$name, task$query$name), seuratTransfer(
+        seuratReference(task$reference), task$reference$label,
+        normalisedSeurat(task$query)
+    ))
+}
