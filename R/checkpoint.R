@@ -2,7 +2,7 @@
 
 # The seed and checkpoint file of each run. A checkpoint supplies a seed that
 # was left to chance, so that the same call resumes.
-planRuns <- function(seed, n_runs, checkpoint) {
+planRuns <- function(seed, n_runs, checkpoint, recipe) {
     paths <- checkpointPaths(checkpoint, n_runs)
     begun <- which(file.exists(as.character(paths)))[1]
     saved <- if (!is.na(begun)) readCheckpoint(paths[begun])
@@ -21,7 +21,8 @@ planRuns <- function(seed, n_runs, checkpoint) {
     runs <- lapply(seq_len(n_runs), function(i) {
         list(seed = (seed + (i - 1)) %% 2^31, checkpoint = paths[i])
     })
-    list(runs = runs, old_defaults = saved$old_defaults)
+    same <- identical(saved$identity$settings$recipe, recipe)
+    list(runs = runs, old_defaults = if (same) saved$old_defaults)
 }
 
 checkpointPaths <- function(checkpoint, n_runs) {

@@ -47,19 +47,17 @@ designFor <- function(factors, n, batch = NULL, covariates = NULL) {
 # Gives new data's variables the model's names: by name where any agree, and
 # otherwise in order.
 nameLike <- function(given, known) {
-    if (length(given) == length(known) && !any(given %in% known)) known else given
+    in_order <- length(given) == length(known) && !any(given %in% known)
+    if (in_order) known else given
 }
 
 pairCovariates <- function(factors, covariates) {
     known <- factors$covariates
     if (is.null(covariates)) return(NULL)
+    checkThat(length(known) > 0, "covariates", "NULL for a model without them")
     at <- match(known, nameLike(colnames(covariates), known))
     if (anyNA(at) || length(at) != ncol(covariates)) {
-        fail("`covariates` must be the model's own: ", if (is.null(known)) {
-            "it has none"
-        } else {
-            listSome(known)
-        }, ".")
+        fail("`covariates` must be the model's own: ", listSome(known), ".")
     }
     covariates[, at, drop = FALSE]
 }
@@ -70,22 +68,26 @@ asIfBatch <- function(design, factors, as_batch) {
     known <- factors$levels
     checkThat(length(known) > 0, "as_batch", "NULL for a model without batches")
     checkThat(
-        is.atomic(as_batch) && length(as_batch) > 0 && !anyNA(as_batch),
+        is.atomic(as_batch) && length(as_batch) %in% seq_along(known),
         "as_batch", "a batch's name, or one for each of several variables"
     )
-    variables <- rlang::names2(as_batch)
-    for (i in seq_along(as_batch)) {
-        level <- as.character(as_batch[i])
-        place <- vapply(known, match, 0L, x = level)
-        owner <- which(!is.na(place) & (variables[i] == "" |
-            names(known) == variables[i]))
-        checkThat(length(owner) == 1, "as_batch", paste0(
-            "among ", listSome(unlist(known), 20), ", and named by its ",
-            "variable where several have it"
-        ))
-        design$batches[, owner] <- place[[owner]]
-    }
+    levels <- as.character(as_batch)
+    owners <- mapply(ownerOf, levels, rlang::names2(as_batch), list(known))
+    checkThat(!anyDuplicated(owners), "as_batch", "one level for each variable")
+    places <- mapply(match, levels, known[owners])
+    design$batches[, owners] <- rep(places, each = nrow(design$batches))
     design
+}
+
+# Which of the `known` variables has this level. `variable` may be "".
+ownerOf <- function(level, variable, known) {
+    has <- vapply(known, function(levels) level %in% levels, NA)
+    owner <- which(has & (variable == "" | names(known) == variable))
+    checkThat(length(owner) == 1, "as_batch", paste0(
+        "among ", listSome(unlist(known), 20), ", and named by its ",
+        "variable where several have it"
+    ))
+    owner
 }
 
 # One factor for the combinations of several.

@@ -115,14 +115,13 @@ placeForRuns <- function(cells, source, engines, chosen, reading, design,
     })
 }
 
-# The usual share of a cell's total in each row, from some cells of each block.
-rowShares <- function(blocks, reading, most = 50) {
+# The usual share of a cell's total in each row, from some of the cells.
+rowShares <- function(blocks, reading, most = 200) {
     blocks <- Filter(function(block) length(block$cells) > 0, blocks)
-    each <- ceiling(most / length(blocks))
-    sums <- Reduce(`+`, lapply(blocks, function(block) {
-        block$cells <- block$cells[spreadSample(length(block$cells), each)]
-        x <- withoutLog(compactBlock(block)$x, reading$log_base)
-        as.vector(x %*% (1 / Matrix::colSums(x)))
-    }))
+    n <- length(collect(blocks, "cells"))
+    some <- keepCells(blocks, seq_len(n) %in% spreadSample(n, most))
+    x <- collect(lapply(some, compactBlock), "x", cbind)
+    x <- withoutLog(x, reading$log_base)
+    sums <- as.vector(x %*% (1 / Matrix::colSums(x)))
     sums / sum(sums)
 }

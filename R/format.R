@@ -45,6 +45,8 @@ checksum <- function(x) {
             return(unlist(lapply(parts, bytesOf), use.names = FALSE))
         }
         # Single precision, since a file of text rounds a double's last digit.
+        # That digit would decide for a mean of two floats, but for the factor.
+        if (is.double(x)) x <- pi * x
         bytes <- plainBytes(x, size = 4)
         if (length(bytes) > 1e4) charToRaw(hash(bytes)) else bytes
     }

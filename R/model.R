@@ -26,6 +26,9 @@ modelShares <- function(model) model$share
 # For each row of the training data, whether the model reads it.
 modelledRows <- function(model) model$role >= 0
 
+# Their names, as R code for a message.
+MODELLED_GENES_CODE <- "fit$model$genes[fit$model$role >= 0]"
+
 # As describeScale() made it.
 modelScale <- function(model) model$scale
 

@@ -8,7 +8,8 @@ newCells <- function(blocks, reading, design, cells) {
 
 joinPlaced <- function(parts, cells) {
     joined <- function(name) {
-        if (length(parts) > 1) collect(parts, name, rbind) else parts[[1]][[name]]
+        if (length(parts) == 1) return(parts[[1]][[name]])
+        collect(parts, name, rbind)
     }
     placed <- list(embedding = nameAxes(joined("embedding"), cells))
     if (is.null(parts[[1]]$latent)) return(placed)
@@ -37,7 +38,7 @@ placeCells <- function(model, source, told, logged, novelty, resources) {
         training = if (novelty) modelNovelty(model)$training
     )
     survey <- mergeSurveys(parts)
-    used <- "rownames(newdata) %in% fit$model$genes[fit$model$role >= 0]"
+    used <- paste("rownames(newdata) %in%", MODELLED_GENES_CODE)
     checkNoEmptyCells(survey, source, "newdata", used)
     found <- checkNewScale(model, logged, source, survey)
     if (found != scale$logged) {
@@ -93,7 +94,8 @@ viewOf <- function(model, source, scale, n_threads) {
     absent <- absent[role[absent] >= 0]
     if (length(absent) > 0) {
         rest <- cpp_without_genes(engine, role[absent] + 1L, n_threads)
-        if (1 - rest$lost < LEAST_INFORMATION) failOnAbsent(model, source, absent)
+        left <- 1 - rest$lost
+        if (left < LEAST_INFORMATION) failOnAbsent(model, source, absent)
         engine <- withFirstLayer(engine, rest$first)
     }
     list(engine = engine, reading = reading)

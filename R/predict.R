@@ -1,43 +1,57 @@
 #' Apply a model to cells
 #'
-#' Places cells on the map, denoises them, or scores how new they are. One
-#' function maps all cells: a cell gets the same result alone as among others,
-#' and a training cell gets its fitted place. Only a batch that the model has
-#' not seen is aligned with the help of its other cells.
+#' Places cells on the map or in the latent space, denoises them, or scores how
+#' new they are. A training cell gets its fitted place, and a new cell gets the
+#' same result alone as among others, unless `batch` gives it a batch that the
+#' model has not seen: that batch is aligned with the help of all its cells.
 #'
-#' Genes are matched by name, or by position if either side has no names. Names
-#' that another tool has respelled are found too, where that is unambiguous:
-#' other punctuation, `make.unique()`'s numbers, an id's version, or a symbol
-#' joined to its id. Extra genes are ignored. From an object or a file, the
-#' assay, altExp or layer that the model was fitted on is taken. The default
-#' recipe brings any depth to the model's. Values on another scale, such as logs
-#' for a model of counts, are refused.
+#' **Genes** are matched by name, or by position if either side has no names.
+#' Names that another tool has respelled are found too, where that is
+#' unambiguous: other punctuation, `make.unique()`'s numbers, an id's version,
+#' or a symbol joined to its id. Extra genes are ignored. Absent genes count as
+#' not measured, not as zeros; it is an error if too little is left.
+#'
+#' **Values.** From an object or a file, the assay, altExp or layer that the
+#' model was fitted on is taken. The default recipe takes counts, TPM or logs at
+#' any depth, whichever it was fitted on. The paper recipe, and models that
+#' version 0.99.0 saved, refuse values on another scale than their own.
 #'
 #' @param object A fit from [vasc()].
 #' @param newdata Cells in any form that [vasc()] takes. If left out, the
 #'   training cells.
 #' @param type A string:
 #' * `"embedding"`: the place on the map.
-#' * `"expression"`: the decoder's denoised value. Its scale is
-#'   `log2(1 + x / colSums(x) * depth)` for the default recipe, where `depth`
-#'   is the training cells' median total, and `log2(1 + x)` for the paper's. A
-#'   model of logged values returns values on their scale.
-#' * `"dropout"`: the gate's probability `exp(-y^2)`, where `y` is the decoder's
-#'   output. It runs from 0.37 for the highest genes to 1 for silent ones; it is
-#'   the model's own quantity, not a calibrated share of zeros.
+#' * `"latent"`: the place in the latent space.
+#' * `"expression"`: the denoised value, on the scale
+#'   `log2(1 + x / colSums(x) * depth)`. For the default recipe, `x` is the
+#'   expected count and `depth` the training cells' median total. For the
+#'   paper's, `depth` is a million for counts, and other values are not scaled.
+#'   A model of logged values returns values on their scale.
+#' * `"dropout"`: the probability that the gene reads zero in this cell, at its
+#'   depth. The paper recipe gives its gate's `exp(-y^2)` instead, which runs
+#'   from 0.37 to 1 and is not a share of zeros.
 #' * `"novelty"`: how far a cell is from all training cells, together with how
 #'   much of its expression the decoder does not expect, in robust standard
 #'   deviations above training cells of the same depth. Known cells lie around
-#'   0, and above 3 is suspect. A batch that the model has not seen raises it.
+#'   0, and above 3 is suspect. For cells from another lab give `batch`, so that
+#'   the change of lab alone does not raise it.
 #' @param genes For expression and dropout: names, positions or a logical vector
 #'   over the training data's genes. By default, all that were used.
-#' @param batch For a model with batches: each new cell's batch, or the name of
-#'   a column of the object's cell annotation.
+#' @param batch Each new cell's batch, in any form that [vasc()] takes. A model
+#'   with batches needs it, and any model takes new names. Several variables are
+#'   matched to the model's by name, or else in order.
+#' @param covariates For a model with covariates: those of the new cells,
+#'   matched as `batch` is.
+#' @param as_batch For expression and dropout: one of the model's batches, to
+#'   decode every cell as that batch would show it. With several variables, a
+#'   vector such as `c(donor = "A", kit = "v3")`. By default each cell is
+#'   decoded in its own batch, and in an average one if that is new.
 #' @param block_size Whole number: cells read at a time, or `NULL`.
 #' @inheritParams vasc
 #'
-#' @return A matrix of cells by dimensions for the embedding, a matrix of genes
-#'   by cells for expression and dropout, or a vector for novelty.
+#' @return A matrix of cells by dimensions for the embedding and the latent
+#'   space, of genes by cells for expression and dropout, or a vector for
+#'   novelty.
 #' @seealso [transferLabels()]
 #' @examples
 #' sim <- simulateCells(seed = 1)
@@ -46,10 +60,15 @@
 #' head(predict(fit, sim$counts[, new]))
 #' predict(fit, type = "expression", genes = c("gene1", "gene2"))[, 1:3]
 #' tapply(predict(fit, sim$counts, type = "novelty"), new, median)
+#'
+#' sim <- simulateCells(n_batches = 2, seed = 1)
+#' batch <- sim$cells$batch
+#' fit <- vasc(sim$counts, batch = batch, seed = 1)
+#' predict(fit, type = "expression", genes = 1:2, as_batch = batch[1])[, 1:3]
 #' @export
 predict.vasc <- function(object, newdata,
                          type = c("embedding", "latent", "expression",
-                             "dropout", "novelty"),
+                                  "dropout", "novelty"),
                          genes = NULL, batch = NULL, transposed = FALSE,
                          logged = NA, n_threads = NULL, BPPARAM = NULL,
                          block_size = NULL, ..., covariates = NULL,
@@ -101,6 +120,13 @@ checkTold <- function(factors, told) {
         fail(
             "The model has batches, so give `batch` for the new cells: ",
             listSome(unlist(several)), ", or new names."
+        )
+    }
+    given <- nameLike(names(told$batch), names(factors$levels))
+    if (length(several) > 1 && !any(given %in% names(several))) {
+        fail(
+            "`batch` must name the model's variables, as in a data frame: ",
+            listSome(names(several)), "."
         )
     }
     if (length(factors$covariates) > 0 && is.null(told$covariates)) {

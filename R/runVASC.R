@@ -1,4 +1,4 @@
-#' Put a VASC map into a SingleCellExperiment or a Seurat object
+#' Run VASC on a SingleCellExperiment or a Seurat object
 #'
 #' `runVASC()` stores the map, the latent space and the model in the object.
 #' `getVASC()` gets the model back out. `calculateVASC()` returns the map alone.
@@ -17,7 +17,8 @@
 #'   SummarizedExperiment is turned into a SingleCellExperiment.
 #' @param x Anything that [vasc()] takes.
 #' @param ... Arguments of [vasc()], among them scater's `assay.type`,
-#'   `exprs_values`, `altexp` and `subset_row`, and Seurat's `assay`.
+#'   `exprs_values`, `altexp` and `subset_row`, and Seurat's `assay`. `batch`
+#'   and `covariates` may name columns of the object's cell annotation.
 #' @param features Seurat's name for `subset_row`.
 #' @param name,reduction.name String: the name to store under, by scater's or
 #'   Seurat's word for it. By default `"VASC"` for a SingleCellExperiment and

@@ -1,8 +1,14 @@
 #' Give new cells the training cells' labels
 #'
-#' Places new cells on the map and lets the nearest training cells vote, the
-#' nearer ones counting more. A cell that is unlike all training cells gets no
-#' label, wherever it lands.
+#' Places new cells in the latent space and lets the nearest labelled training
+#' cells vote, the nearer ones counting more. A cell gets no label if it is
+#' unlike all training cells, or if those around it are unlabelled.
+#'
+#' Any model takes any query. The query is taken for one data set from another
+#' lab, and is aligned to the training cells as far as their shared types give
+#' evidence for, so a cell's result may depend on the others. Pass a whole
+#' sample, not pieces of it. Genes and values are matched as in
+#' [predict.vasc()].
 #'
 #' @param fit A fit from [vasc()].
 #' @param newdata Cells in any form that [vasc()] takes.
@@ -12,12 +18,17 @@
 #'   and outvotes small groups.
 #' @param max_novelty Number: cells with a higher novelty get the label `NA`.
 #'   `Inf` labels all cells.
+#' @param batch `NULL` for one new batch, or each new cell's batch, in any form
+#'   that [vasc()] takes. Each new one is aligned by itself, and the model's own
+#'   get their fitted correction.
+#' @param covariates For a model with covariates: those of the new cells, or
+#'   `NULL` to take them for average.
 #' @inheritParams predict.vasc
 #'
 #' @return A data frame with a row for each new cell: `label`, `nearest` (the
-#'   vote's winner, whatever the novelty), `confidence` and `novelty`. The
+#'   vote's winner, which is never `NA`), `confidence` and `novelty`. The
 #'   confidence is the winner's share of the vote, lowered by novelty: it is
-#'   halved at a novelty of 3.
+#'   halved at a novelty of 3, and is 0 among unlabelled cells.
 #' @examples
 #' sim <- simulateCells(seed = 1)
 #' fit <- vasc(sim$counts[, 1:200], seed = 1)
@@ -72,7 +83,8 @@ oneUnseenBatch <- function(model, n_cells) {
 # whether the cells around are `unlabelled`.
 voteOn <- function(cells, known, labels, k, n_threads) {
     voters <- which(!is.na(labels))
-    near <- cpp_nearest(known[voters, , drop = FALSE], cells, k, n_threads)$index
+    labelled <- known[voters, , drop = FALSE]
+    near <- cpp_nearest(labelled, cells, k, n_threads)$index
     vote <- countVotes(array(as.integer(labels)[voters][near], dim(near)))
     vote$unlabelled <- logical(nrow(cells))
     if (length(voters) < length(labels)) {

@@ -15,7 +15,7 @@ isIntactFormat1 <- function(content, stated) {
 # Text keeps 16 digits, which its checksum cannot survive. Of numbers that were
 # never text, about half change when they are written so.
 wasSavedAsText <- function(content) {
-    numbers <- rapply(content, as.vector, c("numeric", "matrix"), how = "unlist")
+    numbers <- rapply(content, function(x) if (is.double(x)) as.vector(x))
     numbers <- unique(numbers[is.finite(numbers) & numbers %% 1 != 0])
     rewritten <- unserialize(serialize(numbers, NULL, ascii = TRUE))
     length(numbers) >= 20 && identical(rewritten, numbers)
@@ -26,9 +26,10 @@ upgradeFit <- function(fit) {
     shape <- c(length(old$peak), old$engine$n_latent)
     checkCoordinates(fit$embedding, shape, "embedding")
     levels <- if (length(old$batches) > 0) list(batch = old$batches)
+    batches <- if (length(levels) > 0) as.matrix(old$batch)
     cells <- list(
         codes = newCodes(fit$embedding, old$peak, 1, 1),
-        design = newDesign(shape[1], matrix(old$batch, shape[1], length(levels)))
+        design = newDesign(shape[1], batches)
     )
     engine <- upgradeEngine(old, fit$embedding, length(levels))
     usual <- usualInputs(engine, cells, old)

@@ -1,14 +1,21 @@
-#' Map cells with VASC
+#' Fit VASC: a latent space, a map and a model of the cells
 #'
-#' Trains a variational autoencoder with a zero-inflation layer on expression
-#' values, and returns the map of the cells together with the model.
+#' One call gives a latent space to cluster in, a map to look at, and a model
+#' that denoises expression, places new cells and finds novel ones. Batches and
+#' covariates are removed from the latent space and the map.
 #'
 #' @section Recipes:
-#' `"fast"` scales cells to one depth, solves the first layer by PCA, decodes a
-#' sample of genes in each step, and adds a term that keeps neighbours together.
-#' Its axes are ordered by width and have fixed signs. `"paper"` is the method
-#' of Wang and Gu as published: every gene, no depth scaling, and minutes of
-#' training. [vascControl()] lists each one's settings.
+#' Both are variational autoencoders with a zero-inflation layer, and
+#' [vascControl()] lists their settings.
+#'
+#' `"fast"` models the counts at each cell's own depth. Its first layer is
+#' solved by PCA, and each step decodes a sample of the genes. The latent space
+#' joins what the decoder and the first layer make of a cell, and the map is
+#' laid out from it. The axes of both are ordered by width, with fixed signs.
+#'
+#' `"paper"` is the method of Wang and Gu as published, on counts per million:
+#' every gene in every step, and minutes of training. Its latent space is its
+#' map, and it takes no batches or covariates.
 #'
 #' @section Input:
 #' **Which values.** Unless `...` says otherwise, counts are taken where there
@@ -37,12 +44,17 @@
 #'   frame, a DelayedMatrix, a BPCells matrix, a SummarizedExperiment or
 #'   SingleCellExperiment, a Seurat object, or the path of anything that
 #'   [readExpression()] reads. Data on disk are read in blocks.
-#' @param ncomponents Whole number: the map's dimensions.
+#' @param ncomponents Whole number: the map's dimensions. Those of the latent
+#'   space are `n_latent` in [vascControl()].
 #' @param recipe `"fast"` or `"paper"`.
 #' @param batch Each cell's donor, plate or protocol: a vector, a data frame or
 #'   list of several, or the names of columns of an object's, `.h5ad`'s or
-#'   loom's cell annotation. Differences between batches are removed from the
-#'   map. Batches must share some cell types. Fast recipe only.
+#'   loom's cell annotation. A batch is moved only as far as the types that it
+#'   shares with others give evidence for, so a type that one batch alone has
+#'   stays apart. Fast recipe only.
+#' @param covariates Numbers for each cell whose effect is removed, such as the
+#'   mitochondrial share or a cell-cycle score, in any form that `batch` takes.
+#'   Depth is removed without being given. Fast recipe only.
 #' @param subset_row The genes to use, as names, positions or a logical vector.
 #'   Depth is still measured on all genes.
 #' @param transposed Flag: whether cells are in rows.
@@ -68,6 +80,8 @@
 #' @return A list of class `vasc`, plain R data that [saveRDS()] keeps:
 #' \describe{
 #'   \item{`embedding`}{The map: cells by `ncomponents`.}
+#'   \item{`latent`}{The latent space: cells by dimensions, widest first. Hand
+#'     all of it, unscaled, to `FindNeighbors()` or bluster.}
 #'   \item{`history`}{A data frame of the loss and its parts by epoch.}
 #'   \item{`stopped`}{Why training ended: `"converged"` or `"max_epochs"`.}
 #'   \item{`snapshots`}{The maps at `keep_epochs`.}
@@ -76,18 +90,21 @@
 #'     alignment), the aligned `embeddings`, and each cell's `movement`: its
 #'     root mean square distance from its place in the other runs.}
 #'   \item{`recipe`, `settings`, `seed`, `logged`}{How it was fitted.}
-#'   \item{`model`}{The weights and their format version, for [predict.vasc()].}
+#'   \item{`model`}{What [predict.vasc()] needs, with a checksum. Its fields
+#'     are private. Models that earlier versions saved open as they are.}
 #' }
 #' @references Wang D and Gu J (2018). VASC: dimension reduction and
 #'   visualization of single-cell RNA-seq data by deep variational autoencoder.
 #'   *Genomics, Proteomics & Bioinformatics* 16, 320-331.
-#' @seealso [runVASC()] to store the map in an object; [plot.vasc()],
-#'   [predict.vasc()] and [rankGenes()] to use the model.
+#' @seealso [runVASC()] to store the results in an object; [plot.vasc()],
+#'   [predict.vasc()], [transferLabels()] and [rankGenes()] to use the model.
 #' @examples
-#' sim <- simulateCells(seed = 1)
-#' fit <- vasc(sim$counts, seed = 1)
+#' sim <- simulateCells(n_batches = 2, seed = 1)
+#' fit <- vasc(sim$counts, batch = sim$cells$batch, seed = 1)
 #' fit
 #' plot(fit, colour_by = sim$cells$label)
+#' clusters <- cutree(hclust(dist(fit$latent), "ward.D2"), 3)
+#' table(clusters, sim$cells$label)
 #' @export
 vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
                  subset_row = NULL, transposed = FALSE, logged = NA, n_runs = 1,
@@ -103,7 +120,9 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
     checkFlag(verbose)
     checkThat(inherits(control, "vascControl"), "control", "from vascControl()")
     control <- do.call(vascControl, unclass(control))
-    checkRecipeAllows(recipe, list(batch = batch, covariates = covariates), device)
+    checkRecipeAllows(
+        recipe, list(batch = batch, covariates = covariates), device
+    )
     resources <- newResources(n_threads, BPPARAM, control$block_size)
     # With workers to train on, this machine need not have the device.
     if (is.null(BPPARAM)) checkDevice(device)
@@ -113,7 +132,7 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
     covariates <- asCovariates(covariates, x, source)
     factors <- describeFactors(batch, covariates)
     design <- designFor(factors, source$dim[2], batch, covariates)
-    plan <- planRuns(seed, n_runs, control[["checkpoint"]])
+    plan <- planRuns(seed, n_runs, control[["checkpoint"]], recipe)
     unset <- setdiff(names(plan$old_defaults), names(control))
     control[unset] <- plan$old_defaults[unset]
     job <- list(

@@ -1,61 +1,102 @@
 #' Settings for training
 #'
-#' Every setting that is left out takes its recipe's value, given below as
-#' *fast* / *paper*. Each is one number, one string or one flag unless it says
-#' otherwise.
+#' Every setting that is left out takes its recipe's value. Each is one number,
+#' one string or one flag unless it says otherwise.
+#'
+#' @section Defaults:
+#' `n` is the number of cells trained on. A recipe refuses a setting that has no
+#' value here. For few cells, the fast recipe lowers `n_pcs` to under half of
+#' them, `n_latent` to `n_pcs`, and `n_neighbours` to a seventh of them.
+#'
+#' | Setting | Fast | Paper |
+#' |---|---|---|
+#' | `max_epochs` | `max(5, ceiling(0.36 * sqrt(n)))` | `5000` |
+#' | `batch_size` | `256` | `if (n > 150) 256 else 32` |
+#' | `learning_rate` | `0.008` | `0.0001` |
+#' | `optimiser` | `"adam"` | `"rmsprop"` |
+#' | `zero_inflation` | `TRUE` | `TRUE` |
+#' | `temperature` | | `if (n > 1000) "annealed" else "fixed"` |
+#' | `variance` | `"learned"` | `if (n > 1000) "learned" else "fixed"` |
+#' | `encoder` | `96` | `c(512, 128, 32)` |
+#' | `decoder` | `64` | `c(32, 128, 512)` |
+#' | `dropout` | `0.02` | `0.5` |
+#' | `kl_weight` | `1.4` | `1` |
+#' | `n_pcs` | `70` | |
+#' | `n_latent` | `32` | |
+#' | `n_neighbours` | `20` | |
+#' | `neighbour_weight` | `1` | |
+#' | `anchor_weight` | `0.005` | |
+#' | `sampled_genes` | `512` | |
+#' | `per_million` | | `TRUE` |
+#' | `l1` | | `0.01` |
+#' | `min_epochs` | | `500` |
+#' | `check_every` | | `50` |
+#' | `min_improvement` | | `1` |
+#' | `max_cells` | `20000` | `100000` |
+#'
+#' @section Checkpoints:
+#' The training state is saved every `checkpoint_every` epochs and on Ctrl-C.
+#' Repeat the call to resume, to the same result as an unbroken run; a `seed` of
+#' `NULL` is taken from the file. Each of several runs has a file of its own.
+#' A file from other data or settings, or a damaged one, is an error and is
+#' never overwritten. So is a path that cannot be written to, before training;
+#' a save that fails later is a warning. Without a file, a single interrupted
+#' run resumes if the next fit repeats its call and seed.
+#'
+#' Of the checkpoints that version 0.99.0 wrote, the paper recipe's resume under
+#' the settings that they recorded. The fast recipe's are left as they are, with
+#' a message, and the fit starts afresh.
 #'
 #' @param max_epochs Whole number: the most epochs to train. An epoch is 25
-#'   steps / one pass over the cells. 1.2 times the root of the number of
-#'   cells trained on, and at least 16 / 5,000. More keeps close
-#'   neighbours better, and takes longer.
-#' @param batch_size Whole number: cells drawn for a step. 128 / 256, or 32 for
-#'   up to 150 cells. Larger minibatches give steadier, slower steps.
-#' @param learning_rate Number: the step size. 0.008 / 0.0001. Higher is
-#'   quicker, until the fit collapses.
-#' @param optimiser `"adam"` / `"rmsprop"`.
-#' @param zero_inflation Flag: whether the decoder has its gate. `TRUE`.
-#' @param temperature The gate's temperature: `"fixed"` at 1, or `"annealed"`
-#'   toward 0.5. Fixed, except for the paper recipe above 1,000 cells.
-#' @param variance The latent log-variance: `"fixed"` at 1, or `"learned"`.
-#'   Fixed, except for the paper recipe above 1,000 cells.
+#'   steps in the fast recipe, which runs them all, and one pass over the cells
+#'   in the paper's. More fits the genes more closely, and takes longer.
+#' @param batch_size Whole number: cells drawn for a step. More gives steadier,
+#'   slower steps.
+#' @param learning_rate Number: the step size. Higher is quicker, until the fit
+#'   diverges, which is an error.
+#' @param optimiser `"adam"` or `"rmsprop"`.
+#' @param zero_inflation Flag: whether the decoder has its zero-inflation layer.
+#' @param temperature Paper only. The gate's temperature: `"fixed"` at 1, or
+#'   `"annealed"` toward 0.5.
+#' @param variance The latent log-variance: `"fixed"` or `"learned"`.
 #' @param encoder,decoder Whole numbers: the widths of up to 8 hidden layers, of
-#'   up to 8,192 each. `c(128, 32)` and `c(32, 32)` /
-#'   `c(512, 128, 32)` and its reverse.
+#'   up to 8,192 each. Wider ones can learn more, and take longer.
 #' @param dropout Number below 1: the share of genes hidden from the encoder in
-#'   training. The fast recipe adds noise of the same variance instead.
-#'   0.02 / 0.5. More gives a smoother map that keeps fewer neighbours.
-#' @param kl_weight Number: the weight of the prior. 0.1 / 1. More draws the map
-#'   together.
+#'   training. The fast recipe adds noise of the same variance instead. More
+#'   gives a smoother model that tells fewer cells apart.
+#' @param kl_weight Number: the weight of the prior. More gives smoother
+#'   denoised values, and less detail within types.
 #' @param n_pcs Fast only. Whole number: principal components in the first
-#'   layer. 50, or fewer than half the cells.
+#'   layer. More keeps weaker signals, along with more noise.
+#' @param n_latent Fast only. Whole number: the latent space's dimensions, at
+#'   most `n_pcs`. More leaves room for more types.
 #' @param n_neighbours Fast only. Whole number: the neighbours that draw each
-#'   cell. 10, or a fifth of the cells. More blurs small groups.
-#' @param neighbour_weight,detail_weight,distance_weight,anchor_weight Fast
-#'   only. Numbers: the weights, against the reconstruction, of the terms that
-#'   shape the map. The coarse neighbour term (1) draws groups tight; the fine
-#'   one (4) orders cells within them; the distance term (0.05) keeps the gaps
-#'   between groups true; the anchor (1) starts the map from a layout that
-#'   keeps distances, and holds it there loosely so that seeds agree. Zero
-#'   switches a term off.
-#' @param sampled_genes,decoded_cells Fast only. Whole numbers: the genes and
-#'   cells that a step decodes. 256 and 64. More sharpens denoised values, and
-#'   takes longer.
-#' @param l1 Paper only. Number: the first layer's L1 penalty. 0.01.
+#'   cell on the map. More blurs small groups.
+#' @param neighbour_weight Fast only. Number: how hard they draw it. More gives
+#'   tighter groups.
+#' @param anchor_weight Fast only. Number: how firmly the map is held to a
+#'   layout that keeps distances. More gives truer gaps between groups, and less
+#'   detail within them.
+#' @param sampled_genes Fast only. Whole number: the genes that a step decodes.
+#'   More sharpens denoised values, and takes longer.
+#' @param per_million Paper only. Flag: whether whole counts are scaled to a
+#'   million in each cell. Other values are always taken as they are.
+#' @param l1 Paper only. Number: the first layer's L1 penalty. More makes it
+#'   rest on fewer genes.
 #' @param min_epochs,check_every,min_improvement Paper only. From `min_epochs`
-#'   (500) on, training stops when the loss has fallen by less than
-#'   `min_improvement` (1) in the last `check_every` (50) epochs.
+#'   on, training stops when the mean loss of the last `check_every` epochs is
+#'   less than `min_improvement` below that of as many before them. Raising the
+#'   first two trains for longer, and the last for less.
 #' @param max_cells Whole number: beyond this many cells, training uses a sketch
-#'   of about this size that favours rare types. All cells are mapped. 20,000 /
-#'   100,000.
+#'   of about this size that favours rare types. All cells are mapped. More
+#'   resolves rarer types, and takes more time and memory.
 #' @param block_size Whole number: cells read at a time. It changes memory use
 #'   and never the result. By default, 40 million entries or 10,000 cells.
 #' @param keep_epochs Whole numbers: epochs after which the training cells' map
 #'   is kept in `fit$snapshots`.
-#' @param checkpoint String: a file to save the training state in, every
-#'   `checkpoint_every` epochs and on Ctrl-C. If it exists, the fit resumes from
-#'   it, to the same result as an unbroken run. A file from other data or
-#'   settings is refused, never overwritten.
-#' @param checkpoint_every Whole number. 25.
+#' @param checkpoint String: a file to save the training state in, and to resume
+#'   from if it exists.
+#' @param checkpoint_every Whole number: epochs between saves.
 #'
 #' @return A list of class `vascControl`, for the `control` of [vasc()].
 #' @examples

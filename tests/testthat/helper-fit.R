@@ -18,6 +18,28 @@ logNormalise <- function(x, total = 1e4, base = exp(1)) {
     log(1 + sweep(x, 2, total / colSums(x), `*`), base)
 }
 
+# Keeps each molecule with this chance, which may differ between cells.
+thinCounts <- function(x, chance) {
+    chance <- rep(rep_len(chance, ncol(x)), diff(x@p))
+    x@x <- withr::with_seed(1, as.numeric(rbinom(length(x@x), x@x, chance)))
+    Matrix::drop0(x)
+}
+
+# Each cell's `k` nearest other cells.
+neighboursIn <- function(space, k = 15) {
+    cpp_nearest(space, space, k + 1, 1)$index[, -1]
+}
+
+# The share of each cell's nearest cells that differ from it in `group`.
+otherShare <- function(space, group) {
+    rowMeans(matrix(group[neighboursIn(space)] != group, nrow(space)))
+}
+
+# How well the nearest cells foretell a number that each cell has.
+neighbourCorrelation <- function(space, values) {
+    cor(values, rowMeans(matrix(values[neighboursIn(space)], nrow(space))))
+}
+
 # The share of cells whose nearest other cell on the map has their label.
 nearestAgreement <- function(map, labels) {
     gaps <- as.matrix(dist(map))

@@ -1,11 +1,5 @@
 MIXED <- simulateCells(900, 400, 3, n_batches = 3, seed = 4)
 
-# The share of each cell's 15 nearest cells that differ from it in `group`.
-otherShare <- function(map, group) {
-    near <- cpp_nearest(map, map, 16, 1)$index[, -1]
-    rowMeans(matrix(group[near] != group, nrow(map)))
-}
-
 test_that("batches mix, and a type that only one batch has stays apart", {
     cells <- MIXED$cells
     lone <- levels(cells$label)[1]
@@ -37,7 +31,10 @@ test_that("seen and unseen batches are placed", {
     expect_identical(
         predict(fit, one, batch = cells$batch[400]), map[400, , drop = FALSE]
     )
-    expect_true(all(is.finite(predict(fit, one, "expression", batch = "new"))))
+    expect_gt(cor(
+        predict(fit, one, "expression", batch = "new"),
+        predict(fit, one, "expression", batch = cells$batch[400])
+    ), 0.9)
     expect_error(predict(fit, one), "give `batch`")
 })
 
@@ -47,8 +44,75 @@ test_that("one batch is no batch, and odd ones are handled", {
     expect_identical(
         predict(fit, SIM$counts, batch = rep("a", 120)), predict(fit)
     )
-    expect_error(predict(fit, SIM$counts, batch = rep("b", 120)), "`batch`")
+    renamed <- predict(fit, SIM$counts, batch = rep("b", 120))
+    expect_lt(disagreement(renamed, fit$embedding), 0.02)
     expect_error(quickFit(batch = c(NA, 2:120 %% 2)), "NA for cell \"cell1\"")
     lonely <- quickFit(batch = c("a", rep("b", 119)))
-    expect_true(all(is.finite(lonely$embedding)))
+    expect_equal(otherShare(lonely$latent, SIM$cells$label), numeric(120))
+    expect_lt(disagreement(lonely$embedding, fit$embedding), 0.05)
+})
+
+test_that("types that are each in one batch alone stay apart", {
+    for (effect in c(0, 0.5)) {
+        sim <- simulateCells(
+            800, 400, 4, n_batches = 2, batch_effect = effect, seed = 2
+        )
+        type <- as.integer(sim$cells$label)
+        keep <- type != as.integer(sim$cells$batch)
+        fit <- vasc(sim$counts[, keep], batch = sim$cells$batch[keep], seed = 1)
+        for (space in fit[c("embedding", "latent")]) {
+            expect_lt(mean(otherShare(space, type[keep])), 0.01)
+        }
+    }
+})
+
+test_that("several variables are all removed", {
+    kit <- rep(c("v2", "v3"), 450)
+    x <- as.matrix(MIXED$counts)
+    x[1:130, kit == "v3"] <- 3 * x[1:130, kit == "v3"]
+    batch <- data.frame(donor = MIXED$cells$batch, kit = kit)
+    expect_lt(mean(otherShare(quickFit(x, batch = batch[1])$latent, kit)), 0.1)
+    fit <- vasc(x, batch = batch, seed = 1)
+    expect_gt(mean(otherShare(fit$latent, batch$donor)), 0.55)
+    expect_gt(mean(otherShare(fit$latent, kit)), 0.4)
+    expect_lt(mean(otherShare(fit$latent, MIXED$cells$label)), 0.01)
+    expect_identical(predict(fit, x, batch = batch[2:1]), fit$embedding)
+    expect_identical(
+        predict(fit, x, batch = unname(as.list(batch))), fit$embedding
+    )
+    expect_error(predict(fit, x, batch = kit), "\"donor\", \"kit\"")
+})
+
+test_that("`as_batch` decodes every cell as that batch would show it", {
+    batch <- MIXED$cells$batch
+    fit <- vasc(MIXED$counts, batch = batch, seed = 1)
+    from <- batch == levels(batch)[1]
+    to <- batch == levels(batch)[2]
+    own <- predict(fit, type = "expression")
+    other <- predict(fit, type = "expression", as_batch = levels(batch)[2])
+    expect_identical(other[, to], own[, to])
+    seen <- logNormalise(MIXED$counts, 2000, 2)
+    expect_gt(cor(
+        rowMeans(other[, from] - own[, from]),
+        rowMeans(seen[, to]) - rowMeans(seen[, from])
+    ), 0.9)
+    expect_identical(other, predict(
+        fit, MIXED$counts, "expression", batch = batch, as_batch = batch[to][1]
+    ))
+    expect_error(predict(fit, type = "dropout", as_batch = "x"), "`as_batch`")
+    expect_error(predict(fit, as_batch = batch[1]), "`as_batch`")
+    expect_error(
+        predict(fit, type = "dropout", as_batch = batch), "one for each"
+    )
+    expect_error(
+        predict(quickFit(), type = "dropout", as_batch = 1), "without batches"
+    )
+})
+
+test_that("a level that two variables share is named by its variable", {
+    fit <- quickFit(batch = list(plate = 1:120 %% 2, day = 1:120 %% 3))
+    decoded <- function(...) predict(fit, type = "expression", ...)
+    expect_error(decoded(as_batch = 1), "named by its variable")
+    same <- decoded(as_batch = c(day = 1, plate = 0)) == decoded()
+    expect_equal(unname(which(colSums(!same) == 0)), seq(4, 120, by = 6))
 })

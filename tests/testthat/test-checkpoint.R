@@ -25,6 +25,8 @@ fitElsewhere <- function(settings, traced, act) {
     process
 }
 
+savedEpochs <- function(path) length(readRDS(path)$state$progress$history)
+
 test_that("a resumed fit equals an unbroken one", {
     for (fitWith in list(quickFit, paperFit)) {
         path <- withr::local_tempfile()
@@ -32,12 +34,12 @@ test_that("a resumed fit equals an unbroken one", {
         saving <- c(plain, checkpoint = path, checkpoint_every = 6)
         expected <- fitWith(settings = plain)
         expect_identical(fitWith(settings = saving), expected)
-        expect_equal(nrow(readRDS(path)$state$history), 6)
+        expect_equal(savedEpochs(path), 6)
         expect_identical(fitWith(settings = saving, seed = NULL), expected)
 
         # The result really comes from the file.
         saved <- readRDS(path)
-        saved$state$history[1, 1] <- -1
+        saved$state$progress$history[[1]][1] <- -1
         writeCheckpoint(path, saved$identity, saved$state, saved$snapshots)
         expect_equal(fitWith(settings = saving)$history$reconstruction[1], -1)
     }
@@ -83,7 +85,7 @@ test_that("truncated and altered checkpoints are errors", {
         writeBin(bytes[seq_len(n)], path)
         expect_error(quickFit(settings = settings), "damaged")
     }
-    saved$state$value$output <- saved$state$value$encoder[[1]]
+    saved$state$weights$value$output <- saved$state$weights$value$encoder[[1]]
     saveRDS(saved, path)
     expect_error(quickFit(settings = settings), "damaged")
     writeCheckpoint(path, saved$identity, saved$state, NULL)
@@ -99,7 +101,7 @@ test_that("a fit killed while it writes a checkpoint resumes to the same", {
     })
     expect_equal(process$get_exit_status(), -tools::SIGKILL)
     expect_length(dir(dirname(path)), 2)
-    expect_equal(nrow(readRDS(path)$state$history), 1)
+    expect_equal(savedEpochs(path), 1)
     expect_identical(paperFit(settings = settings), paperFit())
     expect_equal(dir(dirname(path)), "fit")
 })
@@ -112,7 +114,7 @@ test_that("Ctrl-C stops a fit, leaves R usable, and the fit resumes", {
     })
     expect_equal(process$get_result(), "max_epochs")
     expect_match(process$read_all_error(), "To resume")
-    expect_lt(nrow(readRDS(path)$state$history), 4)
+    expect_lt(savedEpochs(path), 4)
     expect_identical(paperFit(settings = settings, seed = NULL), paperFit())
 })
 
@@ -127,7 +129,7 @@ test_that("without a checkpoint, the next call resumes an interrupted fit", {
         interrupt = function(e) NULL
     ), "with seed = 1")
     waiting <- INTERRUPTED
-    waiting$fit$state$history[1, 1] <- -1
+    waiting$fit$state$progress$history[[1]][1] <- -1
     resumed <- quickFit()
     expect_equal(resumed$history$reconstruction[1], -1)
     expect_identical(resumed$embedding, expected$embedding)

@@ -1,9 +1,3 @@
-# The address of every leaf of a nested list.
-leaves <- function(x, at = integer()) {
-    if (!is.list(x)) return(list(at))
-    unlist(lapply(seq_along(x), function(i) leaves(x[[i]], c(at, i))), FALSE)
-}
-
 test_that("a saved model predicts the same in a new process", {
     skip_if_not_really_installed()
     fit <- quickFit()
@@ -24,14 +18,12 @@ test_that("a newer model asks for an update", {
 })
 
 test_that("any change to a model is an error", {
-    fit <- quickFit(batch = rep(1:2, 60))
-    for (at in leaves(fit$model)) {
-        changed <- fit
-        value <- fit$model[[at]]
-        if (length(value) == 0) next
-        changed$model[[at]] <- value[-1]
-        expect_error(predict(changed), "damaged")
-    }
+    fit <- quickFit(batch = rep(1:2, 60), covariates = sin(1:120))
+    expect_any_change_refused(throughText(fit))
+    turned <- fit
+    turned$model$share[1] <- 1.0001 * turned$model$share[1]
+    expect_error(predict(turned), "damaged")
+    expect_error(predict(replace(fit, "latent", list(NULL))), "damaged")
     fit$embedding <- fit$embedding[-1, ]
     expect_error(predict(fit), "damaged")
     expect_error(print(structure(list(), class = "vasc")), "damaged")
@@ -44,50 +36,65 @@ test_that("a model that is altered and sealed again never crashes the engine", {
         function(v) v[-1], function(v) c(v, v), rev,
         function(v) if (is.raw(v)) !v else if (is.numeric(v)) v + 1000L else NA
     )
+    fails <- function(code) {
+        inherits(suppressWarnings(try(code, silent = TRUE)), "try-error")
+    }
     outcomes <- NULL
     for (fit in list(quickFit(batch = batch), paperFit())) {
         content <- unclass(fit$model)
         content[c("format_version", "checksum")] <- NULL
         new <- if (fit$recipe == "fast") c(1, 2, 3, 3)
-        native <- names(content) %in% c("engine", "role", "scores", "batches")
+        native <- names(content) %in% c("engine", "role", "codes", "design")
         for (at in Filter(function(at) native[at[1]], leaves(content))) {
             if (is.null(content[[at]])) next
             altered <- content
             altered[[at]] <- sample(changes, 1)[[1]](content[[at]])
             fit$model <- seal(altered)
-            for (type in c("novelty", "expression")) {
-                result <- suppressWarnings(try(silent = TRUE,
-                    predict(fit, SIM$counts[, 1:4], type, batch = new)
-                ))
-                outcomes <- c(outcomes, inherits(result, "try-error"))
-            }
+            x <- SIM$counts[, 1:4]
+            outcomes <- c(outcomes,
+                fails(predict(fit, x, "novelty", batch = new)),
+                fails(predict(fit, x, "expression", batch = new)),
+                fails(predict(fit, type = "dropout"))
+            )
         }
     }
     expect_gt(mean(outcomes), 0.4)
 })
 
-test_that("models and checkpoints of format 1 still open", {
-    fixture <- function(name) test_path("fixtures", "format-1", name)
-    given <- readRDS(fixture("given.rds"))
-    for (recipe in c("fast", "paper")) {
-        fit <- readRDS(fixture(paste0(recipe, "-model.rds")))
-        case <- given[[recipe]]
-        for (type in names(case$predicted)) {
-            expect_equal(
-                predict(
-                    fit, given$counts[, 1:12], type, batch = case$batch[1:12]
-                ),
-                case$predicted[[type]], tolerance = 1e-3
-            )
-        }
-        expect_output(print(fit), "VASC map of 60 cells")
-        path <- withr::local_tempfile()
-        file.copy(fixture(paste0(recipe, "-checkpoint.rds")), path)
-        resumed <- quickFit(given$counts,
-            recipe = recipe, batch = case$batch,
-            settings = c(case$settings, checkpoint = path)
+test_that("a model saved as text is not damaged", {
+    for (fit in list(quickFit(batch = rep(1:2, 60)), paperFit())) {
+        expect_identical(
+            predict(throughText(fit), type = "dropout"),
+            predict(fit, type = "dropout")
         )
-        expect_identical(resumed$history[1:5, ], fit$history[1:5, ])
-        expect_equal(resumed$embedding, fit$embedding, tolerance = 0.05)
+    }
+    # Quantiles of the engine's numbers often lie midway between two floats.
+    floats <- unpackFloats(packFloats(1 + sin(1:400)^2))
+    midway <- list((floats[1:200] + floats[201:400]) / 2)
+    expect_identical(checksum(throughText(midway)), checksum(midway))
+})
+
+test_that("models of format 2 give the results that they were saved with", {
+    cases <- readCases(version = 2, c(
+        "fast", "paper", "design", "runs", "logged", "logged-paper", "subset",
+        "sketch", "experiment"
+    ))
+    for (case in cases) {
+        expect_predicts_as_saved(case)
+        expect_output(print(case$fit), "VASC map of")
+    }
+})
+
+test_that("checkpoints of format 2 resume", {
+    for (case in readCases(c("fast", "paper"), 2)) {
+        path <- withr::local_tempfile()
+        saveRDS(case$checkpoint, path)
+        control <- do.call(vascControl, c(case$settings, checkpoint = path))
+        resumed <- do.call(
+            vasc, c(list(case$x, control = control), case$arguments)
+        )
+        expect_identical(resumed$history[1:5, ], case$fit$history[1:5, ])
+        expect_equal(resumed$history, case$fit$history, tolerance = 1e-3)
+        expect_equal(resumed$latent, case$fit$latent, tolerance = 0.05)
     }
 })

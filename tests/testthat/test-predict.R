@@ -4,6 +4,8 @@ test_that("one function maps all cells, alone or together", {
     for (fit in FITS) {
         expect_identical(predict(fit, SIM$counts), fit$embedding)
         expect_identical(predict(fit), fit$embedding)
+        expect_identical(predict(fit, type = "latent"), fit$latent)
+        expect_identical(predict(fit, SIM$counts, "latent"), fit$latent)
         expect_identical(
             predict(fit, SIM$counts, block_size = 7), fit$embedding
         )
@@ -22,10 +24,34 @@ test_that("one function maps all cells, alone or together", {
     }
 })
 
+test_that("a new cell gets the same result alone as among others", {
+    fit <- quickFit(SIM$counts[, 1:80])
+    new <- SIM$counts[, 81:120]
+    for (type in c("embedding", "latent", "expression", "dropout", "novelty")) {
+        join <- switch(type, embedding = , latent = rbind, novelty = c, cbind)
+        alone <- lapply(1:40, function(i) {
+            predict(fit, new[, i, drop = FALSE], type)
+        })
+        expect_identical(do.call(join, alone), predict(fit, new, type))
+    }
+})
+
+test_that("no cells give an empty result", {
+    for (fit in FITS) {
+        none <- function(type) predict(fit, SIM$counts[, 0], type)
+        expect_equal(dim(none("embedding")), c(0, 2))
+        expect_equal(dim(none("latent")), c(0, ncol(fit$latent)))
+        expect_equal(dim(none("dropout")), c(150, 0))
+        expect_length(none("novelty"), 0)
+    }
+})
+
 test_that("the published recipe's map and gate are the network's own", {
-    net <- unpackNetwork(FITS$paper$model$engine$network)
+    engine <- modelEngine(FITS$paper$model)
+    engine$network$encoder <- c(engine$first["layer"], engine$network$encoder)
+    net <- unpackNetwork(engine$network)
     mu <- forwardChain(
-        net$encoder, referenceInput(SIM$counts), c(FALSE, TRUE, FALSE)
+        net$encoder, referenceInput(SIM$counts, 1e6), c(FALSE, TRUE, FALSE)
     )[[4]]
     hidden <- forwardChain(net$decoder, mu, c(TRUE, TRUE))[[3]]
     y <- plogis(crossprod(net$output$weight, hidden) + net$output$bias)
@@ -35,7 +61,7 @@ test_that("the published recipe's map and gate are the network's own", {
     })
     # A denoised value is the target at which the expected gradient is zero.
     x <- predict(FITS$paper, type = "expression")[1, 1] /
-        log2(1 + max(SIM$counts[, 1]))
+        log2(1 + 1e6 * max(proportions(SIM$counts[, 1])))
     u <- matrix(ppoints(1e5), 1)
     p <- list(
         clip_output = FALSE, zero_inflation = TRUE, tau = 1, gate_noise = u,
@@ -56,13 +82,12 @@ test_that("genes are matched by name", {
     expect_error(predict(fit, unname(moved)), "150 genes in order")
 })
 
-test_that("other scales are brought to the model's, or refused", {
+test_that("the published recipe takes only its own scale", {
     x <- as.matrix(SIM$counts)
-    tpm <- sweep(x, 2, 1e6 / colSums(x), `*`)
-    expect_equal(predict(FITS$fast, tpm), FITS$fast$embedding, tolerance = 1e-4)
-    expect_error(predict(FITS$paper, tpm), "another scale")
-    for (fit in FITS) expect_error(predict(fit, log1p(x)), "are logged")
-    logs <- quickFit(logNormalise(x), logged = TRUE)
+    as_given <- paperFit(settings = list(per_million = FALSE))
+    expect_error(predict(as_given, 1e6 * proportions(x, 2)), "another scale")
+    expect_error(predict(FITS$paper, log1p(x)), "are logged")
+    logs <- paperFit(logNormalise(x), logged = TRUE)
     expect_equal(
         predict(logs, logNormalise(x, base = 2)), logs$embedding,
         tolerance = 1e-4
@@ -84,55 +109,6 @@ test_that("bad new cells and arguments are errors", {
     expect_error(predict(FITS$fast, type = "novelty"), "newdata")
     expect_error(predict(FITS$fast, type = "map"), "`type`")
     expect_error(predict(FITS$fast, new_data = SIM$counts), "newdata")
-    ungated <- quickFit(settings = list(zero_inflation = FALSE))
+    ungated <- paperFit(settings = list(zero_inflation = FALSE))
     expect_error(predict(ungated, type = "dropout"), "no gate")
-})
-
-test_that("denoised values are on the stated scale, and beat the raw ones", {
-    x <- simulateCells(400, 300, depth = 600, seed = 2)$counts
-    half <- x
-    half@x <- withr::with_seed(1, as.numeric(rbinom(length(x@x), x@x, 0.5)))
-    depth <- median(Matrix::colSums(half))
-    own <- logNormalise(half, depth, 2)
-    other <- logNormalise(x - half, depth, 2)
-    denoised <- predict(vasc(half, seed = 1), type = "expression")
-    expect_equal(mean(denoised), mean(own), tolerance = 0.03)
-    error <- function(guess) mean((guess - other)^2)
-    expect_lt(error(denoised), 0.9 * error(rowMeans(own)))
-    expect_lt(error(denoised), 0.7 * error(own))
-})
-
-test_that("an unseen type is novel and unlabelled; depth alone is not", {
-    sim <- simulateCells(700, 400, 4, seed = 3)
-    label <- sim$cells$label
-    unseen <- label == levels(label)[4]
-    train <- !unseen & seq_along(label) <= 500
-    known <- sim$counts[, !unseen & !train]
-    fit <- vasc(sim$counts[, train], seed = 1)
-    thin <- known
-    thin@x <- withr::with_seed(
-        1, as.numeric(rbinom(length(thin@x), thin@x, 0.3))
-    )
-    for (x in list(known, thin)) {
-        expect_lt(abs(median(predict(fit, x, type = "novelty"))), 1)
-    }
-    good <- transferLabels(fit, known, label[train])
-    expect_gt(mean((good$label == label[!unseen & !train]) %in% TRUE), 0.95)
-    expect_gt(median(good$confidence), 0.95)
-    odd <- transferLabels(fit, sim$counts[, unseen], label[train])
-    expect_gt(mean(is.na(odd$label)), 0.95)
-    expect_lt(median(odd$confidence), 0.1)
-    forced <- transferLabels(
-        fit, sim$counts[, which(unseen)[1], drop = FALSE], label[train],
-        max_novelty = Inf
-    )
-    expect_identical(forced$label, odd$nearest[1])
-    expect_error(transferLabels(fit, known, label), "`labels`")
-})
-
-test_that("nearer voters count for more", {
-    vote <- countVotes(rbind(c(1, 2, 3), c(3, 2, 2)))
-    weight <- 1 / sqrt(1:3)
-    expect_equal(vote$winner, c(1, 2))
-    expect_equal(vote$share, c(1, sum(weight[-1])) / sum(weight))
 })

@@ -13,8 +13,12 @@ test_that("a SingleCellExperiment goes through plotting and clustering", {
     drawn <- scater::plotReducedDim(sce, "VASC", colour_by = "label")
     expect_equal(ggplot2::layer_data(drawn)$x, unname(QUICK_MAP[, 1]))
     skip_if_not_installed("bluster")
-    clusters <- bluster::clusterRows(QUICK_MAP, bluster::NNGraphParam(k = 20))
-    expect_equal(sum(apply(table(clusters, sce$label), 1, max)), 120)
+    for (name in c("VASC", "VASC_latent")) {
+        stored <- SingleCellExperiment::reducedDim(sce, name)
+        clusters <- bluster::clusterRows(stored, bluster::NNGraphParam(k = 20))
+        expect_equal(nlevels(clusters), 3)
+        expect_equal(sum(apply(table(clusters, sce$label), 1, max)), 120)
+    }
 })
 
 test_that("scater's arguments choose the values", {
@@ -90,7 +94,7 @@ test_that("a missing package is named with the way to install it", {
 
 test_that("the latent space is stored beside the map", {
     sce <- quickRun(simulatedExperiment(), name = "mine")
-    latent <- latentOf(getVASC(sce, "mine"))
+    latent <- getVASC(sce, "mine")$latent
     expect_identical(
         SingleCellExperiment::reducedDim(sce, "mine_latent"), latent
     )

@@ -32,7 +32,9 @@ test_that("doubtful values under the name of counts need `logged`", {
     expect_true(judge(x, TRUE))
     fit <- quickFit(x, logged = FALSE)
     expect_identical(predict(fit, x), fit$embedding)
-    expect_error(predict(fit, logNormalise(x)), "are logged")
+    expect_equal(predict(fit, logNormalise(x)), fit$embedding, tolerance = 1e-3)
+    paper <- paperFit(x, logged = FALSE)
+    expect_error(predict(paper, logNormalise(x)), "are logged")
 })
 
 test_that("logs in an object's counts are not logged again", {
@@ -41,7 +43,9 @@ test_that("logs in an object's counts are not logged again", {
     object <- SeuratObject::CreateSeuratObject(logs)
     expect_message(fit <- quickFit(object), "logs already")
     expect_identical(fit$embedding, quickFit(logs, logged = TRUE)$embedding)
-    expect_error(predict(quickFit(), object), "are logged")
+    counted <- quickFit()
+    expect_equal(predict(counted, object), counted$embedding, tolerance = 1e-3)
+    expect_error(predict(paperFit(), object), "are logged")
 })
 
 test_that("real logs and counts are told apart, whatever their name", {

@@ -34,6 +34,11 @@ test_that("a sketch is the same on disk, for any threads and blocks", {
     fit <- sketchFit(LARGE$counts, n_threads = 1)
     expect_identical(sketchFit(LARGE$counts, block_size = 1999), fit)
     expect_identical(predict(fit, LARGE$counts), fit$embedding)
+    expect_identical(predict(fit, LARGE$counts, "latent"), fit$latent)
+    expect_identical(
+        predict(fit, LARGE$counts, "dropout", genes = 1:3),
+        predict(fit, type = "dropout", genes = 1:3)
+    )
     x <- onDisk()
     expect_identical(sketchFit(x, n_threads = 2), fit)
     expect_identical(rankGenes(fit, x), rankGenes(fit, LARGE$counts))
@@ -82,9 +87,27 @@ test_that("a BPCells-style matrix is read through `[` and as()", {
 
 test_that("small batches are kept in the sketch", {
     batch <- rep(c("big", "small"), c(5980, 20))
-    fit <- sketchFit(LARGE$counts, batch = batch)
+    batch <- list(plate = rep(1:2, 3000), lab = batch)
+    cycle <- sin(1:6000)
+    fit <- sketchFit(LARGE$counts, batch = batch, covariates = cycle)
     expect_true(all(5981:6000 %in% fit$model$trained))
-    expect_identical(predict(fit, LARGE$counts, batch = batch), fit$embedding)
+    expect_identical(
+        predict(fit, LARGE$counts, batch = batch, covariates = cycle),
+        fit$embedding
+    )
+})
+
+test_that("cells outside the sketch lie like those inside, not in clumps", {
+    map <- sketchFit(LARGE$counts)
+    inside <- map$model$trained
+    gaps <- function(cells) {
+        some <- map$embedding[cells, ]
+        median(cpp_nearest(some, some, 2, 1)$distance[, 2])
+    }
+    outside <- setdiff(1:6000, inside)
+    expect_gt(gaps(outside[seq_along(inside)]), 0.5 * gaps(inside))
+    near <- cpp_nearest(map$embedding[inside, ], map$embedding[outside, ], 1, 1)
+    expect_gt(median(near$distance), 0.4 * gaps(inside))
 })
 
 test_that("bad values and empty cells outside the sketch are found", {
@@ -104,7 +127,8 @@ test_that("no read is larger than a block", {
         read(cells)
     }
     gatherCells(
-        source, rep(TRUE, 300), NA, NULL, 600, newResources(1, NULL, 500)
+        source, rep(TRUE, 300), NA, newDesign(6000)$batches, 600,
+        newResources(1, NULL, 500)
     )
     expect_equal(max(sizes), 500)
     expect_lte(sum(sizes), 6000 + SKETCH$pilot)

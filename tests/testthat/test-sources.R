@@ -63,7 +63,7 @@ test_that("logs are never logged twice, and their base cancels", {
     x <- as.matrix(SIM$counts)
     expect_message(fit <- paperFit(log1p(x)), "logs already.*values")
     expect_true(fit$logged)
-    expected <- paperFit(x)$embedding
+    expected <- paperFit(x, settings = list(per_million = FALSE))$embedding
     expect_equal(fit$embedding, expected, tolerance = 1e-3)
     tens <- paperFit(log10(1 + x), logged = TRUE)
     expect_equal(tens$embedding, expected, tolerance = 1e-3)

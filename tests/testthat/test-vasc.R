@@ -12,7 +12,6 @@ test_that("both recipes separate simulated types", {
     )
     expect_gt(nearestAgreement(paper$embedding, label), 0.95)
     expect_equal(paper$history$epoch, 1:100)
-    expect_equal(paper$history$loss, rowSums(paper$history[LOSS_PARTS]))
     expect_lt(paper$history$loss[100], paper$history$loss[1])
 })
 
@@ -37,11 +36,44 @@ test_that("the published recipe's settings follow the number of cells", {
     expect_equal(at(1001)$temperature, "annealed")
 })
 
+test_that("the history holds the loss's parts, each with its weight", {
+    firstEpoch <- function(fitWith, ...) {
+        fitWith(settings = list(max_epochs = 1, learning_rate = 1e-12, ...))
+    }
+    fit <- firstEpoch(paperFit)
+    weights <- unpackFloats(modelEngine(fit$model)$first$layer$weight)
+    expect_equal(fit$history$l1, 0.01 * sum(abs(weights)), tolerance = 1e-4)
+    for (fitWith in list(quickFit, paperFit)) {
+        once <- firstEpoch(fitWith, kl_weight = 1)$history
+        twice <- firstEpoch(fitWith, kl_weight = 2)$history
+        expect_gt(once$kl, 0)
+        expect_equal(twice$loss - once$loss, once$kl, tolerance = 1e-3)
+        expect_equal(twice$reconstruction, once$reconstruction)
+    }
+})
+
+test_that("the published recipe scales counts, and only counts, to a million", {
+    x <- as.matrix(SIM$counts)
+    cpm <- 1e6 * proportions(x, 2)
+    as_given <- list(per_million = FALSE)
+    fit <- paperFit(x)
+    expect_equal(fit$embedding, paperFit(cpm)$embedding, tolerance = 1e-4)
+    expect_equal(predict(fit, 3 * x), fit$embedding, tolerance = 1e-4)
+    expect_equal(
+        paperFit(x, settings = as_given)$embedding,
+        paperFit(log2(1 + x), logged = TRUE)$embedding, tolerance = 1e-4
+    )
+    expect_identical(
+        paperFit(1.5 * x)$embedding,
+        paperFit(1.5 * x, settings = as_given)$embedding
+    )
+})
+
 test_that("the temperature is renewed every 100 epochs, down to a half", {
     after <- function(epochs) {
         paperFit(SIM$counts[1:20, 1:8] + 1, settings = list(
             temperature = "annealed", max_epochs = epochs, min_epochs = epochs
-        ))$model$engine$temperature
+        ))$model$engine$readout$gated$temperature
     }
     expect_equal(
         vapply(c(100, 101, 250, 2500), after, 0),
@@ -49,14 +81,15 @@ test_that("the temperature is renewed every 100 epochs, down to a half", {
     )
 })
 
-test_that("training stops at the first check that shows too little gain", {
+test_that("training stops at the first check whose mean loss gains little", {
     fit <- paperFit(settings = list(
         max_epochs = 5000, min_epochs = 30, check_every = 10,
         learning_rate = 1e-3
     ))
     n <- nrow(fit$history)
     checks <- seq(30, n, by = 10)
-    gain <- fit$history$loss[checks - 10] - fit$history$loss[checks]
+    meanUpTo <- function(epoch) mean(fit$history$loss[epoch - 9:0])
+    gain <- vapply(checks - 10, meanUpTo, 0) - vapply(checks, meanUpTo, 0)
     expect_equal(fit$stopped, "converged")
     expect_equal(checks[gain < 1], n)
     expect_output(print(fit), "stopped falling")
@@ -104,17 +137,6 @@ test_that("one thread means one core, whatever the BLAS", {
     expect_lt(used[["user.self"]], 1.3 * used[["elapsed"]] + 0.1)
 })
 
-test_that("the map is centred, widest first, and alike between seeds", {
-    sim <- simulateCells(200, 200, 4, proportions = 4:1 / 10, seed = 2)
-    maps <- lapply(1:2, function(s) vasc(sim$counts, seed = s)$embedding)
-    expect_gt(min(diag(cor(maps[[1]], maps[[2]]))), 0.9)
-    wide <- vasc(sim$counts, ncomponents = 12, seed = 1)$embedding
-    expect_lt(max(abs(colMeans(wide))), 1e-3)
-    expect_false(is.unsorted(-apply(wide, 2, var)))
-    expect_lt(max(abs(cor(wide) - diag(12))), 0.02)
-    expect_gt(nearestAgreement(wide, sim$cells$label), 0.95)
-})
-
 test_that("snapshots hold the map at chosen epochs, and change nothing", {
     for (fitWith in list(quickFit, paperFit)) {
         fit <- fitWith(settings = list(keep_epochs = c(1, 4, 99)))
@@ -154,13 +176,17 @@ test_that("bad arguments are named", {
         ncomponents = 0, ncomponents = 1e6, recipe = "slow", n_runs = 1.5,
         seed = "a", n_threads = 0, device = "tpu", control = list(),
         transposed = NA, logged = "no", verbose = 1, subset_row = 1e9,
-        BPPARAM = 2, batch = 1:3
+        BPPARAM = 2, batch = 1:3, covariates = 1:3
     )
     for (i in seq_along(bad)) {
         expect_error(do.call(vasc, c(list(SIM$counts), bad[i])), names(bad)[i])
     }
     expect_error(vasc(SIM$counts, max_epochs = 3), "max_epochs.*vascControl")
     expect_error(paperFit(batch = SIM$cells$label), "no `batch`")
+    expect_error(paperFit(covariates = 1:120), "no `covariates`")
+    expect_error(
+        quickFit(settings = list(temperature = "fixed")), "no setting"
+    )
     expect_error(paperFit(settings = list(n_pcs = 5)), "no setting \"n_pcs\"")
     for (name in names(formals(vascControl))) {
         expect_error(do.call(vascControl, setNames(list(-1), name)), name)
