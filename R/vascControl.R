@@ -126,7 +126,8 @@ checkSetting <- function(x, name) {
     choice <- function(...) checkChoice(x, c(...), name)
     switch(name,
         batch_size = count(1, LIMITS$batch_size),
-        n_pcs = , n_latent = , n_neighbours = count(1, LIMITS$components),
+        n_pcs = , n_latent = count(2, LIMITS$components),
+        n_neighbours = count(1, LIMITS$components),
         min_epochs = count(0),
         max_cells = count(100),
         learning_rate = checkNumber(x, 1e-12, 1e6, name = name),

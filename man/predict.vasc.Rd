@@ -7,7 +7,7 @@
 \method{predict}{vasc}(
   object,
   newdata,
-  type = c("embedding", "expression", "dropout", "novelty"),
+  type = c("embedding", "latent", "expression", "dropout", "novelty"),
   genes = NULL,
   batch = NULL,
   transposed = FALSE,
@@ -15,7 +15,9 @@
   n_threads = NULL,
   BPPARAM = NULL,
   block_size = NULL,
-  ...
+  ...,
+  covariates = NULL,
+  as_batch = NULL
 )
 }
 \arguments{
@@ -27,24 +29,28 @@ training cells.}
 \item{type}{A string:
 \itemize{
 \item \code{"embedding"}: the place on the map.
-\item \code{"expression"}: the decoder's denoised value. Its scale is
-\code{log2(1 + x / colSums(x) * depth)} for the default recipe, where \code{depth}
-is the training cells' median total, and \code{log2(1 + x)} for the paper's. A
-model of logged values returns values on their scale.
-\item \code{"dropout"}: the gate's probability \code{exp(-y^2)}, where \code{y} is the decoder's
-output. It runs from 0.37 for the highest genes to 1 for silent ones; it is
-the model's own quantity, not a calibrated share of zeros.
+\item \code{"latent"}: the place in the latent space.
+\item \code{"expression"}: the denoised value, on the scale
+\code{log2(1 + x / colSums(x) * depth)}. For the default recipe, \code{x} is the
+expected count and \code{depth} the training cells' median total. For the
+paper's, \code{depth} is a million for counts, and other values are not scaled.
+A model of logged values returns values on their scale.
+\item \code{"dropout"}: the probability that the gene reads zero in this cell, at its
+depth. The paper recipe gives its gate's \code{exp(-y^2)} instead, which runs
+from 0.37 to 1 and is not a share of zeros.
 \item \code{"novelty"}: how far a cell is from all training cells, together with how
 much of its expression the decoder does not expect, in robust standard
 deviations above training cells of the same depth. Known cells lie around
-0, and above 3 is suspect. A batch that the model has not seen raises it.
+0, and above 3 is suspect. For cells from another lab give \code{batch}, so that
+the change of lab alone does not raise it.
 }}
 
 \item{genes}{For expression and dropout: names, positions or a logical vector
 over the training data's genes. By default, all that were used.}
 
-\item{batch}{For a model with batches: each new cell's batch, or the name of
-a column of the object's cell annotation.}
+\item{batch}{Each new cell's batch, in any form that \code{\link[=vasc]{vasc()}} takes. A model
+with batches needs it, and any model takes new names. Several variables are
+matched to the model's by name, or else in order.}
 
 \item{transposed}{Flag: whether cells are in rows.}
 
@@ -63,25 +69,37 @@ repeated runs, and the blocks of data on disk.}
 \code{exprs_values}) and \code{altexp}; for a Seurat object, \code{assay} and \code{layer} (or
 \code{slot}); for a path, the arguments of \code{\link[=readExpression]{readExpression()}}. Counts are taken
 where there are any.}
+
+\item{covariates}{For a model with covariates: those of the new cells,
+matched as \code{batch} is.}
+
+\item{as_batch}{For expression and dropout: one of the model's batches, to
+decode every cell as that batch would show it. With several variables, a
+vector such as \code{c(donor = "A", kit = "v3")}. By default each cell is
+decoded in its own batch, and in an average one if that is new.}
 }
 \value{
-A matrix of cells by dimensions for the embedding, a matrix of genes
-by cells for expression and dropout, or a vector for novelty.
+A matrix of cells by dimensions for the embedding and the latent
+space, of genes by cells for expression and dropout, or a vector for
+novelty.
 }
 \description{
-Places cells on the map, denoises them, or scores how new they are. One
-function maps all cells: a cell gets the same result alone as among others,
-and a training cell gets its fitted place. Only a batch that the model has
-not seen is aligned with the help of its other cells.
+Places cells on the map or in the latent space, denoises them, or scores how
+new they are. A training cell gets its fitted place, and a new cell gets the
+same result alone as among others, unless \code{batch} gives it a batch that the
+model has not seen: that batch is aligned with the help of all its cells.
 }
 \details{
-Genes are matched by name, or by position if either side has no names. Names
-that another tool has respelled are found too, where that is unambiguous:
-other punctuation, \code{make.unique()}'s numbers, an id's version, or a symbol
-joined to its id. Extra genes are ignored. From an object or a file, the
-assay, altExp or layer that the model was fitted on is taken. The default
-recipe brings any depth to the model's. Values on another scale, such as logs
-for a model of counts, are refused.
+\strong{Genes} are matched by name, or by position if either side has no names.
+Names that another tool has respelled are found too, where that is
+unambiguous: other punctuation, \code{make.unique()}'s numbers, an id's version,
+or a symbol joined to its id. Extra genes are ignored. Absent genes count as
+not measured, not as zeros; it is an error if too little is left.
+
+\strong{Values.} From an object or a file, the assay, altExp or layer that the
+model was fitted on is taken. The default recipe takes counts, TPM or logs at
+any depth, whichever it was fitted on. The paper recipe, and models that
+version 0.99.0 saved, refuse values on another scale than their own.
 }
 \examples{
 sim <- simulateCells(seed = 1)
@@ -90,6 +108,11 @@ fit <- vasc(sim$counts[, !new], seed = 1)
 head(predict(fit, sim$counts[, new]))
 predict(fit, type = "expression", genes = c("gene1", "gene2"))[, 1:3]
 tapply(predict(fit, sim$counts, type = "novelty"), new, median)
+
+sim <- simulateCells(n_batches = 2, seed = 1)
+batch <- sim$cells$batch
+fit <- vasc(sim$counts, batch = batch, seed = 1)
+predict(fit, type = "expression", genes = 1:2, as_batch = batch[1])[, 1:3]
 }
 \seealso{
 \code{\link[=transferLabels]{transferLabels()}}

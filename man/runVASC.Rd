@@ -4,7 +4,7 @@
 \alias{runVASC}
 \alias{getVASC}
 \alias{calculateVASC}
-\title{Put a VASC map into a SingleCellExperiment or a Seurat object}
+\title{Run VASC on a SingleCellExperiment or a Seurat object}
 \usage{
 runVASC(
   object,
@@ -24,7 +24,8 @@ calculateVASC(x, ...)
 SummarizedExperiment is turned into a SingleCellExperiment.}
 
 \item{...}{Arguments of \code{\link[=vasc]{vasc()}}, among them scater's \code{assay.type},
-\code{exprs_values}, \code{altexp} and \code{subset_row}, and Seurat's \code{assay}.}
+\code{exprs_values}, \code{altexp} and \code{subset_row}, and Seurat's \code{assay}. \code{batch}
+and \code{covariates} may name columns of the object's cell annotation.}
 
 \item{features}{Seurat's name for \code{subset_row}.}
 

@@ -16,7 +16,8 @@ transferLabels(
   n_threads = NULL,
   BPPARAM = NULL,
   block_size = NULL,
-  ...
+  ...,
+  covariates = NULL
 )
 }
 \arguments{
@@ -33,8 +34,9 @@ and outvotes small groups.}
 \item{max_novelty}{Number: cells with a higher novelty get the label \code{NA}.
 \code{Inf} labels all cells.}
 
-\item{batch}{For a model with batches: each new cell's batch, or the name of
-a column of the object's cell annotation.}
+\item{batch}{\code{NULL} for one new batch, or each new cell's batch, in any form
+that \code{\link[=vasc]{vasc()}} takes. Each new one is aligned by itself, and the model's own
+get their fitted correction.}
 
 \item{transposed}{Flag: whether cells are in rows.}
 
@@ -53,17 +55,27 @@ repeated runs, and the blocks of data on disk.}
 \code{exprs_values}) and \code{altexp}; for a Seurat object, \code{assay} and \code{layer} (or
 \code{slot}); for a path, the arguments of \code{\link[=readExpression]{readExpression()}}. Counts are taken
 where there are any.}
+
+\item{covariates}{For a model with covariates: those of the new cells, or
+\code{NULL} to take them for average.}
 }
 \value{
 A data frame with a row for each new cell: \code{label}, \code{nearest} (the
-vote's winner, whatever the novelty), \code{confidence} and \code{novelty}. The
+vote's winner, which is never \code{NA}), \code{confidence} and \code{novelty}. The
 confidence is the winner's share of the vote, lowered by novelty: it is
-halved at a novelty of 3.
+halved at a novelty of 3, and is 0 among unlabelled cells.
 }
 \description{
-Places new cells on the map and lets the nearest training cells vote, the
-nearer ones counting more. A cell that is unlike all training cells gets no
-label, wherever it lands.
+Places new cells in the latent space and lets the nearest labelled training
+cells vote, the nearer ones counting more. A cell gets no label if it is
+unlike all training cells, or if those around it are unlabelled.
+}
+\details{
+Any model takes any query. The query is taken for one data set from another
+lab, and is aligned to the training cells as far as their shared types give
+evidence for, so a cell's result may depend on the others. Pass a whole
+sample, not pieces of it. Genes and values are matched as in
+\code{\link[=predict.vasc]{predict.vasc()}}.
 }
 \examples{
 sim <- simulateCells(seed = 1)

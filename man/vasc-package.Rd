@@ -3,10 +3,23 @@
 \docType{package}
 \name{vasc-package}
 \alias{vasc-package}
-\title{vasc: Maps of Single-Cell RNA-Seq Data from a Variational Autoencoder}
+\title{vasc: Embed, Integrate and Denoise Single-Cell RNA-Seq Data}
 \description{
-Draws single-cell RNA-seq data as a two-dimensional map with VASC, the variational autoencoder with a zero-inflation layer of Wang and Gu (2018) \doi{10.1016/j.gpb.2018.08.003}. The fitted model places new cells on the map, scores their novelty, denoises expression and removes batch differences. It takes matrices, files, and Bioconductor and 'Seurat' objects, in memory or on disk, and needs no 'Python'.
+One call gives single-cell RNA-seq data a latent space to cluster in, a two-dimensional map and denoised expression, with batches and covariates removed. The fitted model places new cells, labels them and finds novel ones. It builds on VASC, the variational autoencoder with a zero-inflation layer of Wang and Gu (2018) \doi{10.1016/j.gpb.2018.08.003}, whose published recipe is included. It takes matrices, files, and Bioconductor and 'Seurat' objects, in memory or on disk, and needs no 'Python'.
 }
+\section{Where to start}{
+
+\itemize{
+\item \code{\link[=vasc]{vasc()}} fits the model, and \code{\link[=runVASC]{runVASC()}} does so inside a
+SingleCellExperiment or a Seurat object. \code{\link[=VASCIntegration]{VASCIntegration()}} serves
+Seurat 5's \code{IntegrateLayers()}.
+\item \code{\link[=predict.vasc]{predict.vasc()}} denoises, places new cells and scores their novelty, and
+\code{\link[=transferLabels]{transferLabels()}} labels them.
+\item \code{\link[=plot.vasc]{plot.vasc()}} draws the map, and \code{\link[=rankGenes]{rankGenes()}} finds the genes that follow
+it.
+}
+}
+
 \author{
 \strong{Maintainer}: vasc authors \email{vasc@example.org}
 

@@ -2,7 +2,7 @@
 % Please edit documentation in R/vasc.R
 \name{vasc}
 \alias{vasc}
-\title{Map cells with VASC}
+\title{Fit VASC: a latent space, a map and a model of the cells}
 \usage{
 vasc(
   x,
@@ -19,7 +19,8 @@ vasc(
   control = vascControl(),
   BPPARAM = NULL,
   verbose = interactive(),
-  ...
+  ...,
+  covariates = NULL
 )
 }
 \arguments{
@@ -28,14 +29,16 @@ frame, a DelayedMatrix, a BPCells matrix, a SummarizedExperiment or
 SingleCellExperiment, a Seurat object, or the path of anything that
 \code{\link[=readExpression]{readExpression()}} reads. Data on disk are read in blocks.}
 
-\item{ncomponents}{Whole number: the map's dimensions.}
+\item{ncomponents}{Whole number: the map's dimensions. Those of the latent
+space are \code{n_latent} in \code{\link[=vascControl]{vascControl()}}.}
 
 \item{recipe}{\code{"fast"} or \code{"paper"}.}
 
 \item{batch}{Each cell's donor, plate or protocol: a vector, a data frame or
 list of several, or the names of columns of an object's, \code{.h5ad}'s or
-loom's cell annotation. Differences between batches are removed from the
-map. Batches must share some cell types. Fast recipe only.}
+loom's cell annotation. A batch is moved only as far as the types that it
+shares with others give evidence for, so a type that one batch alone has
+stays apart. Fast recipe only.}
 
 \item{subset_row}{The genes to use, as names, positions or a logical vector.
 Depth is still measured on all genes.}
@@ -68,11 +71,17 @@ repeated runs, and the blocks of data on disk.}
 \code{exprs_values}) and \code{altexp}; for a Seurat object, \code{assay} and \code{layer} (or
 \code{slot}); for a path, the arguments of \code{\link[=readExpression]{readExpression()}}. Counts are taken
 where there are any.}
+
+\item{covariates}{Numbers for each cell whose effect is removed, such as the
+mitochondrial share or a cell-cycle score, in any form that \code{batch} takes.
+Depth is removed without being given. Fast recipe only.}
 }
 \value{
 A list of class \code{vasc}, plain R data that \code{\link[=saveRDS]{saveRDS()}} keeps:
 \describe{
 \item{\code{embedding}}{The map: cells by \code{ncomponents}.}
+\item{\code{latent}}{The latent space: cells by dimensions, widest first. Hand
+all of it, unscaled, to \code{FindNeighbors()} or bluster.}
 \item{\code{history}}{A data frame of the loss and its parts by epoch.}
 \item{\code{stopped}}{Why training ended: \code{"converged"} or \code{"max_epochs"}.}
 \item{\code{snapshots}}{The maps at \code{keep_epochs}.}
@@ -81,20 +90,28 @@ A list of class \code{vasc}, plain R data that \code{\link[=saveRDS]{saveRDS()}}
 alignment), the aligned \code{embeddings}, and each cell's \code{movement}: its
 root mean square distance from its place in the other runs.}
 \item{\code{recipe}, \code{settings}, \code{seed}, \code{logged}}{How it was fitted.}
-\item{\code{model}}{The weights and their format version, for \code{\link[=predict.vasc]{predict.vasc()}}.}
+\item{\code{model}}{What \code{\link[=predict.vasc]{predict.vasc()}} needs, with a checksum. Its fields
+are private. Models that earlier versions saved open as they are.}
 }
 }
 \description{
-Trains a variational autoencoder with a zero-inflation layer on expression
-values, and returns the map of the cells together with the model.
+One call gives a latent space to cluster in, a map to look at, and a model
+that denoises expression, places new cells and finds novel ones. Batches and
+covariates are removed from the latent space and the map.
 }
 \section{Recipes}{
 
-\code{"fast"} scales cells to one depth, solves the first layer by PCA, decodes a
-sample of genes in each step, and adds a term that keeps neighbours together.
-Its axes are ordered by width and have fixed signs. \code{"paper"} is the method
-of Wang and Gu as published: every gene, no depth scaling, and minutes of
-training. \code{\link[=vascControl]{vascControl()}} lists each one's settings.
+Both are variational autoencoders with a zero-inflation layer, and
+\code{\link[=vascControl]{vascControl()}} lists their settings.
+
+\code{"fast"} models the counts at each cell's own depth. Its first layer is
+solved by PCA, and each step decodes a sample of the genes. The latent space
+joins what the decoder and the first layer make of a cell, and the map is
+laid out from it. The axes of both are ordered by width, with fixed signs.
+
+\code{"paper"} is the method of Wang and Gu as published, on counts per million:
+every gene in every step, and minutes of training. Its latent space is its
+map, and it takes no batches or covariates.
 }
 
 \section{Input}{
@@ -125,10 +142,12 @@ batches and 1,000 runs. A request too large for memory is refused at once.
 }
 
 \examples{
-sim <- simulateCells(seed = 1)
-fit <- vasc(sim$counts, seed = 1)
+sim <- simulateCells(n_batches = 2, seed = 1)
+fit <- vasc(sim$counts, batch = sim$cells$batch, seed = 1)
 fit
 plot(fit, colour_by = sim$cells$label)
+clusters <- cutree(hclust(dist(fit$latent), "ward.D2"), 3)
+table(clusters, sim$cells$label)
 }
 \references{
 Wang D and Gu J (2018). VASC: dimension reduction and
@@ -136,6 +155,6 @@ visualization of single-cell RNA-seq data by deep variational autoencoder.
 \emph{Genomics, Proteomics & Bioinformatics} 16, 320-331.
 }
 \seealso{
-\code{\link[=runVASC]{runVASC()}} to store the map in an object; \code{\link[=plot.vasc]{plot.vasc()}},
-\code{\link[=predict.vasc]{predict.vasc()}} and \code{\link[=rankGenes]{rankGenes()}} to use the model.
+\code{\link[=runVASC]{runVASC()}} to store the results in an object; \code{\link[=plot.vasc]{plot.vasc()}},
+\code{\link[=predict.vasc]{predict.vasc()}}, \code{\link[=transferLabels]{transferLabels()}} and \code{\link[=rankGenes]{rankGenes()}} to use the model.
 }

@@ -19,11 +19,8 @@ vascControl(
   n_pcs = NULL,
   n_neighbours = NULL,
   neighbour_weight = NULL,
-  detail_weight = NULL,
-  distance_weight = NULL,
   anchor_weight = NULL,
   sampled_genes = NULL,
-  decoded_cells = NULL,
   l1 = NULL,
   min_epochs = NULL,
   check_every = NULL,
@@ -32,69 +29,68 @@ vascControl(
   block_size = NULL,
   keep_epochs = NULL,
   checkpoint = NULL,
-  checkpoint_every = 25
+  checkpoint_every = 25,
+  n_latent = NULL,
+  per_million = NULL
 )
 }
 \arguments{
 \item{max_epochs}{Whole number: the most epochs to train. An epoch is 25
-steps / one pass over the cells. 1.2 times the root of the number of
-cells trained on, and at least 16 / 5,000. More keeps close
-neighbours better, and takes longer.}
+steps in the fast recipe, which runs them all, and one pass over the cells
+in the paper's. More fits the genes more closely, and takes longer.}
 
-\item{batch_size}{Whole number: cells drawn for a step. 128 / 256, or 32 for
-up to 150 cells. Larger minibatches give steadier, slower steps.}
+\item{batch_size}{Whole number: cells drawn for a step. More gives steadier,
+slower steps.}
 
-\item{learning_rate}{Number: the step size. 0.008 / 0.0001. Higher is
-quicker, until the fit collapses.}
+\item{learning_rate}{Number: the step size. Higher is quicker, until the fit
+diverges, which is an error.}
 
-\item{optimiser}{\code{"adam"} / \code{"rmsprop"}.}
+\item{optimiser}{\code{"adam"} or \code{"rmsprop"}.}
 
-\item{zero_inflation}{Flag: whether the decoder has its gate. \code{TRUE}.}
+\item{zero_inflation}{Flag: whether the decoder has its zero-inflation layer.}
 
-\item{temperature}{The gate's temperature: \code{"fixed"} at 1, or \code{"annealed"}
-toward 0.5. Fixed, except for the paper recipe above 1,000 cells.}
+\item{temperature}{Paper only. The gate's temperature: \code{"fixed"} at 1, or
+\code{"annealed"} toward 0.5.}
 
-\item{variance}{The latent log-variance: \code{"fixed"} at 1, or \code{"learned"}.
-Fixed, except for the paper recipe above 1,000 cells.}
+\item{variance}{The latent log-variance: \code{"fixed"} or \code{"learned"}.}
 
 \item{encoder, decoder}{Whole numbers: the widths of up to 8 hidden layers, of
-up to 8,192 each. \code{c(128, 32)} and \code{c(32, 32)} /
-\code{c(512, 128, 32)} and its reverse.}
+up to 8,192 each. Wider ones can learn more, and take longer.}
 
 \item{dropout}{Number below 1: the share of genes hidden from the encoder in
-training. The fast recipe adds noise of the same variance instead.
-0.02 / 0.5. More gives a smoother map that keeps fewer neighbours.}
+training. The fast recipe adds noise of the same variance instead. More
+gives a smoother model that tells fewer cells apart.}
 
-\item{kl_weight}{Number: the weight of the prior. 0.1 / 1. More draws the map
-together.}
+\item{kl_weight}{Number: the weight of the prior. More gives smoother
+denoised values, and less detail within types.}
 
 \item{n_pcs}{Fast only. Whole number: principal components in the first
-layer. 50, or fewer than half the cells.}
+layer. More keeps weaker signals, along with more noise.}
 
 \item{n_neighbours}{Fast only. Whole number: the neighbours that draw each
-cell. 10, or a fifth of the cells. More blurs small groups.}
+cell on the map. More blurs small groups.}
 
-\item{neighbour_weight, detail_weight, distance_weight, anchor_weight}{Fast
-only. Numbers: the weights, against the reconstruction, of the terms that
-shape the map. The coarse neighbour term (1) draws groups tight; the fine
-one (4) orders cells within them; the distance term (0.05) keeps the gaps
-between groups true; the anchor (1) starts the map from a layout that
-keeps distances, and holds it there loosely so that seeds agree. Zero
-switches a term off.}
+\item{neighbour_weight}{Fast only. Number: how hard they draw it. More gives
+tighter groups.}
 
-\item{sampled_genes, decoded_cells}{Fast only. Whole numbers: the genes and
-cells that a step decodes. 256 and 64. More sharpens denoised values, and
-takes longer.}
+\item{anchor_weight}{Fast only. Number: how firmly the map is held to a
+layout that keeps distances. More gives truer gaps between groups, and less
+detail within them.}
 
-\item{l1}{Paper only. Number: the first layer's L1 penalty. 0.01.}
+\item{sampled_genes}{Fast only. Whole number: the genes that a step decodes.
+More sharpens denoised values, and takes longer.}
+
+\item{l1}{Paper only. Number: the first layer's L1 penalty. More makes it
+rest on fewer genes.}
 
 \item{min_epochs, check_every, min_improvement}{Paper only. From \code{min_epochs}
-(500) on, training stops when the loss has fallen by less than
-\code{min_improvement} (1) in the last \code{check_every} (50) epochs.}
+on, training stops when the mean loss of the last \code{check_every} epochs is
+less than \code{min_improvement} below that of as many before them. Raising the
+first two trains for longer, and the last for less.}
 
 \item{max_cells}{Whole number: beyond this many cells, training uses a sketch
-of about this size that favours rare types. All cells are mapped. 20,000 /
-100,000.}
+of about this size that favours rare types. All cells are mapped. More
+resolves rarer types, and takes more time and memory.}
 
 \item{block_size}{Whole number: cells read at a time. It changes memory use
 and never the result. By default, 40 million entries or 10,000 cells.}
@@ -102,21 +98,71 @@ and never the result. By default, 40 million entries or 10,000 cells.}
 \item{keep_epochs}{Whole numbers: epochs after which the training cells' map
 is kept in \code{fit$snapshots}.}
 
-\item{checkpoint}{String: a file to save the training state in, every
-\code{checkpoint_every} epochs and on Ctrl-C. If it exists, the fit resumes from
-it, to the same result as an unbroken run. A file from other data or
-settings is refused, never overwritten.}
+\item{checkpoint}{String: a file to save the training state in, and to resume
+from if it exists.}
 
-\item{checkpoint_every}{Whole number. 25.}
+\item{checkpoint_every}{Whole number: epochs between saves.}
+
+\item{n_latent}{Fast only. Whole number: the latent space's dimensions, at
+most \code{n_pcs}. More leaves room for more types.}
+
+\item{per_million}{Paper only. Flag: whether whole counts are scaled to a
+million in each cell. Other values are always taken as they are.}
 }
 \value{
 A list of class \code{vascControl}, for the \code{control} of \code{\link[=vasc]{vasc()}}.
 }
 \description{
-Every setting that is left out takes its recipe's value, given below as
-\emph{fast} / \emph{paper}. Each is one number, one string or one flag unless it says
-otherwise.
+Every setting that is left out takes its recipe's value. Each is one number,
+one string or one flag unless it says otherwise.
 }
+\section{Defaults}{
+
+\code{n} is the number of cells trained on. A recipe refuses a setting that has no
+value here. For few cells, the fast recipe lowers \code{n_pcs} to under half of
+them, \code{n_latent} to \code{n_pcs}, and \code{n_neighbours} to a seventh of them.\tabular{lll}{
+   Setting \tab Fast \tab Paper \cr
+   \code{max_epochs} \tab \code{max(5, ceiling(0.36 * sqrt(n)))} \tab \code{5000} \cr
+   \code{batch_size} \tab \code{256} \tab \code{if (n > 150) 256 else 32} \cr
+   \code{learning_rate} \tab \code{0.008} \tab \code{0.0001} \cr
+   \code{optimiser} \tab \code{"adam"} \tab \code{"rmsprop"} \cr
+   \code{zero_inflation} \tab \code{TRUE} \tab \code{TRUE} \cr
+   \code{temperature} \tab  \tab \code{if (n > 1000) "annealed" else "fixed"} \cr
+   \code{variance} \tab \code{"learned"} \tab \code{if (n > 1000) "learned" else "fixed"} \cr
+   \code{encoder} \tab \code{96} \tab \code{c(512, 128, 32)} \cr
+   \code{decoder} \tab \code{64} \tab \code{c(32, 128, 512)} \cr
+   \code{dropout} \tab \code{0.02} \tab \code{0.5} \cr
+   \code{kl_weight} \tab \code{1.4} \tab \code{1} \cr
+   \code{n_pcs} \tab \code{70} \tab  \cr
+   \code{n_latent} \tab \code{32} \tab  \cr
+   \code{n_neighbours} \tab \code{20} \tab  \cr
+   \code{neighbour_weight} \tab \code{1} \tab  \cr
+   \code{anchor_weight} \tab \code{0.005} \tab  \cr
+   \code{sampled_genes} \tab \code{512} \tab  \cr
+   \code{per_million} \tab  \tab \code{TRUE} \cr
+   \code{l1} \tab  \tab \code{0.01} \cr
+   \code{min_epochs} \tab  \tab \code{500} \cr
+   \code{check_every} \tab  \tab \code{50} \cr
+   \code{min_improvement} \tab  \tab \code{1} \cr
+   \code{max_cells} \tab \code{20000} \tab \code{100000} \cr
+}
+}
+
+\section{Checkpoints}{
+
+The training state is saved every \code{checkpoint_every} epochs and on Ctrl-C.
+Repeat the call to resume, to the same result as an unbroken run; a \code{seed} of
+\code{NULL} is taken from the file. Each of several runs has a file of its own.
+A file from other data or settings, or a damaged one, is an error and is
+never overwritten. So is a path that cannot be written to, before training;
+a save that fails later is a warning. Without a file, a single interrupted
+run resumes if the next fit repeats its call and seed.
+
+Of the checkpoints that version 0.99.0 wrote, the paper recipe's resume under
+the settings that they recorded. The fast recipe's are left as they are, with
+a message, and the fit starts afresh.
+}
+
 \examples{
 sim <- simulateCells(seed = 1)
 control <- vascControl(max_epochs = 10, keep_epochs = c(1, 5))

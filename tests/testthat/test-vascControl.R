@@ -34,7 +34,7 @@ test_that("every setting of the default recipe changes its fit", {
         batch_size = 32, learning_rate = 1e-3, optimiser = "rmsprop",
         zero_inflation = FALSE, variance = "fixed", encoder = c(20, 10),
         decoder = c(10, 20), dropout = 0.3, kl_weight = 0.1, n_pcs = 9,
-        n_latent = 1, n_neighbours = 4, neighbour_weight = 5,
+        n_latent = 3, n_neighbours = 4, neighbour_weight = 5,
         anchor_weight = 0, sampled_genes = 20
     )
     usual <- quickFit()$embedding
