@@ -12,6 +12,49 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_targets
+std::vector<std::string> cpp_targets();
+RcppExport SEXP _vasc_cpp_targets() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_targets());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_use_target
+void cpp_use_target(const std::string& name);
+RcppExport SEXP _vasc_cpp_use_target(SEXP nameSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< const std::string& >::type name(nameSEXP);
+    cpp_use_target(name);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_trace_step
+Rcpp::List cpp_trace_step(const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::List& design, const Rcpp::List& settings, int step);
+RcppExport SEXP _vasc_cpp_trace_step(SEXP blocksSEXP, SEXP readingSEXP, SEXP designSEXP, SEXP settingsSEXP, SEXP stepSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type step(stepSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_trace_step(blocks, reading, design, settings, step));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_genes
+Rcpp::List cpp_draw_genes(const std::vector<double>& chances, double offset);
+RcppExport SEXP _vasc_cpp_draw_genes(SEXP chancesSEXP, SEXP offsetSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type chances(chancesSEXP);
+    Rcpp::traits::input_parameter< double >::type offset(offsetSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_genes(chances, offset));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_place
 Rcpp::List cpp_place(const Rcpp::List& engine, const Rcpp::List& cells, const Rcpp::Nullable<Rcpp::List>& training_measures, int n_threads);
 RcppExport SEXP _vasc_cpp_place(SEXP engineSEXP, SEXP cellsSEXP, SEXP training_measuresSEXP, SEXP n_threadsSEXP) {
@@ -292,6 +335,10 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_vasc_cpp_targets", (DL_FUNC) &_vasc_cpp_targets, 0},
+    {"_vasc_cpp_use_target", (DL_FUNC) &_vasc_cpp_use_target, 1},
+    {"_vasc_cpp_trace_step", (DL_FUNC) &_vasc_cpp_trace_step, 5},
+    {"_vasc_cpp_draw_genes", (DL_FUNC) &_vasc_cpp_draw_genes, 2},
     {"_vasc_cpp_place", (DL_FUNC) &_vasc_cpp_place, 4},
     {"_vasc_cpp_measure_training", (DL_FUNC) &_vasc_cpp_measure_training, 3},
     {"_vasc_cpp_decode", (DL_FUNC) &_vasc_cpp_decode, 6},

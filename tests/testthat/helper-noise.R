@@ -16,8 +16,11 @@ subkey <- function(key, position) {
 }
 
 stepKey <- function(seed, purpose, step) {
-    purposes <- c("dropout", "latent", "gate", "input", "shrink")
-    subkey(subkey(subkey(1, seed), match(purpose, purposes) + 1), step)
+    purposes <- c(
+        "order", "dropout", "latent", "gate", "input", "shrink", "partner",
+        "genes"
+    )
+    subkey(subkey(subkey(1, seed), match(purpose, purposes)), step)
 }
 
 uniformAt <- function(key, position) {
@@ -32,4 +35,15 @@ uniformGrid <- function(key, outer, inner) {
 normalGrid <- function(key, outer, inner) {
     sqrt(-2 * log(uniformGrid(key, outer, 2 * inner))) *
         cos(2 * pi * uniformGrid(key, outer, 2 * inner + 1))
+}
+
+wholeBelow <- function(n, key, position) (subkey(key, position) * n) %/% 2^32
+
+shuffled <- function(n, key) {
+    order <- seq_len(n)
+    for (i in n:2) {
+        pair <- c(i, wholeBelow(i, key, i) + 1)
+        order[pair] <- order[rev(pair)]
+    }
+    order
 }

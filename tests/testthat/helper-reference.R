@@ -1,5 +1,6 @@
-# The model in double-precision R, from its definition. It shares no code with
-# the engine. Activations are features x cells; `p` holds one step's constants.
+# Both models in double-precision R, from their definitions. They share no code
+# with the engine. Activations are features x cells; `p` holds a step's
+# constants.
 
 forwardChain <- function(layers, x, rectify) {
     values <- list(x)
@@ -22,8 +23,7 @@ backwardChain <- function(layers, values, delta, rectify) {
     list(layers = layers, delta = delta)
 }
 
-gatedEntropy <- function(raw, p) {
-    a <- if (p$clip_output) raw else pmin(pmax(raw, -14), 14)
+gatedEntropy <- function(a, p) {
     y <- plogis(a)
     q <- -expm1(-y^2)
     s <- plogis((log(q) + y^2 + qlogis(p$gate_noise)) / p$tau)
@@ -36,95 +36,140 @@ gatedEntropy <- function(raw, p) {
     slope <- ((1 - x) / (1 - kept) - x / kept) * o_slope * y * (1 - y)
     list(
         loss = -sum(share * (x * log(kept) + (1 - x) * log1p(-kept))),
-        slope = share * slope * (kept == o) * (a == raw),
-        clipped = sum(kept != o)
+        slope = share * slope * (kept == o), clipped = sum(kept != o)
     )
 }
 
-# The gradient in the means of a loss whose slope in the squared distance from
-# cell i to cell j is slope[i, j].
-throughSquares <- function(mu, slope) {
-    both <- slope + t(slope)
-    2 * (sweep(mu, 2, rowSums(both), `*`) - mu %*% both)
+# `law` holds the logs of lambda and of the size.
+dropChance <- function(share, law, zero_inflation) {
+    zero_inflation * exp(-exp(law[1]) * log2(1 + 1e6 * share)^2)
 }
 
-layoutTerms <- function(mu, p) {
-    n <- ncol(mu)
-    squares <- as.matrix(dist(t(mu)))^2
-    partner <- cbind(seq_len(n), (seq_len(n) + n / 2 - 1) %% n + 1)
-    neighbour <- 0
-    slope <- matrix(0, n, n)
-    for (s in list(c(p$layout[1], 1, 4), c(p$layout[2], 36, 1))) {
-        k <- (1 - diag(n)) / (1 + s[2] * squares)
-        neighbour <- neighbour +
-            s[1] * mean(log(rowSums(k)) - s[3] * log(k[partner]))
-        slope <- slope - s[1] * s[2] * k^2 / rowSums(k) / n
-        slope[partner] <- slope[partner] + prod(s) * k[partner] / n
+# dnbinom() written out, since amounts such as FPKM are not whole.
+logCountChance <- function(x, share, depth, law, zero_inflation) {
+    size <- exp(law[2])
+    mu <- share * depth
+    drawn <- lgamma(x + size) - lgamma(size) - lgamma(x + 1) -
+        size * log1p(mu / size) + x * log(mu / (mu + size))
+    dropped <- dropChance(share, law, zero_inflation)
+    ifelse(
+        x > 0, log1p(-dropped) + drawn,
+        log(dropped + (1 - dropped) * exp(drawn))
+    )
+}
+
+# Each entry's slopes are taken numerically, so no algebra is trusted. A logit is
+# held within bounds, and keeps its slope at the upper one.
+countLoss <- function(raw, law, p) {
+    a <- pmin(pmax(raw, -25), 2)
+    depth <- rep(p$depth, each = nrow(a))
+    lossAt <- function(h) {
+        -p$gene_weight / ncol(a) * logCountChance(
+            p$target, exp(a + h[1]), depth, law + h[-1], p$zero_inflation
+        )
     }
-    pair <- cbind(seq_len(n), seq_len(n) %% n + 1)
-    drawn <- sqrt(squares[pair] + 1e-4)
-    error <- drawn - as.matrix(dist(t(p$outline)))[pair]
-    slope[pair] <- slope[pair] + p$layout[3] * error / (2 * drawn * n)
-    gap <- mu - p$anchors
+    slopes <- lapply(1:3, function(i) {
+        h <- 1e-4 * (1:3 == i)
+        (lossAt(h) - lossAt(-h)) / 2e-4
+    })
     list(
-        loss = c(
-            neighbour, p$layout[3] * mean(error^2) / 2,
-            p$layout[4] * sum(gap^2) / (2 * n)
-        ),
-        slope = throughSquares(mu, slope) + p$layout[4] * gap / n
+        loss = sum(lossAt(c(0, 0, 0))), slope = slopes[[1]] * (raw >= -25),
+        law_slope = vapply(slopes[-1], sum, 0), clipped = sum(a != raw)
     )
+}
+
+# Hidden layers, and then a linear one that also reads their first `skip`
+# inputs. `back` takes a gradient in the output to the layers and the input.
+skipChain <- function(layers, x, rectify, skip) {
+    last <- length(layers)
+    values <- forwardChain(layers[-last], x, rectify)
+    hidden <- rbind(values[[last]], x[seq_len(skip), , drop = FALSE])
+    back <- function(delta) {
+        top <- backwardChain(layers[last], list(hidden), delta, FALSE)
+        own <- seq_len(nrow(values[[last]]))
+        rest <- backwardChain(
+            layers[-last], values, top$delta[own, , drop = FALSE], rectify
+        )
+        carried <- seq_len(skip)
+        rest$delta[carried, ] <- rest$delta[carried, ] + top$delta[-own, ]
+        list(layers = c(rest$layers, top$layers), delta = rest$delta)
+    }
+    output <- layers[[last]]$weight %*% hidden + layers[[last]]$bias
+    list(hidden = hidden, output = output, back = back)
+}
+
+# The published recipe's first layer is linear, and it skips nothing.
+referenceEncoder <- function(net, x, paper = FALSE) {
+    rectify <- !paper | seq_along(net$encoder) > 1
+    skipChain(net$encoder, x, rectify, if (paper) 0 else nrow(x))
+}
+
+# The default recipe's genes also read the point, and 32 rows of the design.
+referenceDecoder <- function(net, z, design, paper = FALSE) {
+    genes <- list(weight = t(net$output$weight), bias = net$output$bias)
+    skipChain(
+        c(net$decoder, list(genes)), rbind(z, design),
+        rep(TRUE, length(net$decoder)),
+        if (paper) 0 else nrow(z) + min(32, NROW(design))
+    )
+}
+
+# The sampled point, the KL term, and the way back to the encoder's output.
+referenceLatent <- function(head, p) {
+    axes <- seq_len(nrow(p$latent_noise))
+    mu <- head[axes, , drop = FALSE]
+    raw <- head[-axes, , drop = FALSE]
+    learned <- p$variance == "learned"
+    v <- if (!learned) 1 else if (p$paper) log1p(exp(raw)) else raw
+    offset <- exp(v / 2) * p$latent_noise
+    weight <- p$kl_weight / ncol(mu)
+    back <- function(delta) {
+        in_z <- delta[axes, , drop = FALSE]
+        in_v <- (in_z * offset + weight * expm1(v)) / 2
+        if (learned && p$paper) in_v <- in_v * plogis(raw)
+        rbind(in_z + weight * mu, if (learned) in_v)
+    }
+    kl <- weight * sum(mu^2 + exp(v) - 1 - v) / 2
+    list(z = mu + offset, kl = kl, back = back)
+}
+
+# Adds the L1 penalty on the first layer, or the prior on the genes' weights.
+penalised <- function(gradient, net, p) {
+    if (p$paper) {
+        w <- net$encoder[[1]]$weight
+        gradient$encoder[[1]]$weight <-
+            gradient$encoder[[1]]$weight + p$l1 * sign(w)
+        return(list(penalty = p$l1 * sum(abs(w)), gradient = gradient))
+    }
+    w <- net$output$weight
+    drawn <- replace(numeric(ncol(w)), p$genes, p$gene_weight)
+    pull <- sweep(w, 2, drawn * p$gene_prior / p$n_cells, `*`)
+    gradient$output$weight <- gradient$output$weight + pull
+    list(penalty = sum(pull * w) / 2, gradient = gradient)
 }
 
 # Returns the parts of the loss, and its gradient in the shape of `net`.
 referenceStep <- function(net, p) {
-    axes <- seq_len(p$ncomponents)
-    shown <- seq_len(ncol(p$target))
-    depth <- length(net$encoder)
-    bends <- seq_len(depth) < depth & (p$solved | seq_len(depth) > 1)
-    encoded <- forwardChain(net$encoder, p$input, bends)
-    head <- encoded[[depth + 1]]
-    means <- p$latent_scale * head[axes, , drop = FALSE]
-    mu <- means[, shown, drop = FALSE]
-    learned <- p$variance == "learned"
-    v <- if (learned) log1p(exp(head[-axes, shown, drop = FALSE])) else 1
-    offset <- exp(v / 2) * p$latent_noise
+    encoder <- referenceEncoder(net, p$input, p$paper)
+    latent <- referenceLatent(encoder$output, p)
+    decoder <- referenceDecoder(net, latent$z, p$design, p$paper)
+    a <- decoder$output[p$genes, , drop = FALSE]
+    fit <- if (p$paper) gatedEntropy(a, p) else countLoss(a, net$likelihood, p)
 
-    all_bent <- rep(TRUE, length(net$decoder))
-    z <- rbind((mu + offset) / p$latent_scale, p$indicators)
-    decoded <- forwardChain(net$decoder, z, all_bent)
-    hidden <- decoded[[length(decoded)]]
-    weight <- net$output$weight[, p$genes, drop = FALSE]
-    fit <- gatedEntropy(crossprod(weight, hidden) + net$output$bias[p$genes], p)
-    kl <- p$kl_weight / length(shown)
-    layout <- list(loss = c(0, 0, 0), slope = 0 * means)
-    if (p$solved) layout <- layoutTerms(means, p)
-
-    output <- lapply(net$output, `*`, 0)
-    output$weight[, p$genes] <- tcrossprod(hidden, fit$slope)
-    output$bias[p$genes] <- rowSums(fit$slope)
-    decoder <- backwardChain(
-        net$decoder, decoded, weight %*% fit$slope, all_bent
-    )
-    in_z <- decoder$delta[axes, , drop = FALSE] / p$latent_scale
-    delta <- 0 * head
-    delta[axes, shown] <- in_z + kl * mu
-    delta[axes, ] <- p$latent_scale * (delta[axes, ] + layout$slope)
-    if (learned) {
-        delta[-axes, shown] <- (in_z * offset + kl * expm1(v)) / 2 *
-            plogis(head[-axes, shown])
-    }
-    encoder <- backwardChain(net$encoder, encoded, delta, bends)$layers
-    first <- net$encoder[[1]]$weight
-    encoder[[1]]$weight <- encoder[[1]]$weight + p$l1 * sign(first)
+    delta <- 0 * decoder$output
+    delta[p$genes, ] <- fit$slope
+    back <- decoder$back(delta)
+    last <- length(back$layers)
+    genes <- back$layers[[last]]
+    whole <- penalised(list(
+        encoder = encoder$back(latent$back(back$delta))$layers,
+        decoder = back$layers[-last],
+        output = list(weight = t(genes$weight), bias = genes$bias),
+        likelihood = fit$law_slope
+    ), net, p)
     list(
-        loss = c(
-            fit$loss, kl * sum(mu^2 + exp(v) - 1 - v) / 2,
-            p$l1 * sum(abs(first)), layout$loss
-        ),
-        gradient = list(
-            encoder = encoder, decoder = decoder$layers, output = output
-        ),
-        clipped = fit$clipped
+        loss = c(fit$loss, latent$kl, whole$penalty),
+        gradient = whole$gradient, clipped = fit$clipped
     )
 }
 
@@ -133,4 +178,18 @@ referenceInput <- function(x, depth = 0) {
     if (depth > 0) x <- sweep(x, 2, depth / colSums(x), `*`)
     x <- log2(1 + x)
     sweep(x, 2, apply(x, 2, max), `/`)
+}
+
+# A cell's smallest value is one molecule.
+asMolecules <- function(x) {
+    x <- as.matrix(x)
+    sweep(x, 2, apply(x, 2, function(cell) min(cell[cell > 0])), `/`)
+}
+
+# The covariates, and then an indicator for each level of each variable.
+designRows <- function(design) {
+    levels <- lapply(asplit(design$batches, 2), function(level) {
+        outer(seq_len(max(level)), c(level), `==`)
+    })
+    do.call(rbind, c(list(t(design$covariates)), levels))
 }

@@ -1,23 +1,25 @@
 # Runs one step of the engine, and sets the same step up for the reference.
 
-unpackMatrix <- function(packed) {
-    n <- prod(packed$dim)
-    array(readBin(packed$bytes, "numeric", n, size = 4), packed$dim)
-}
-
-unpackNetwork <- function(packed) {
-    layer <- function(x) {
-        list(weight = unpackMatrix(x$weight), bias = c(unpackMatrix(x$bias)))
+# Saved engine data with plain matrices, and vectors where the engine has them.
+unpackAll <- function(x, name = "") {
+    if (!is.list(x)) return(x)
+    if (is.null(x[["bytes"]])) {
+        return(Map(unpackAll, x, rlang::names2(x)))
     }
-    list(
-        encoder = lapply(packed$encoder, layer),
-        decoder = lapply(packed$decoder, layer), output = layer(packed$output)
+    vectors <- c(
+        "bias", "likelihood", "gene_scale", "mean", "square", "log_molecules",
+        "inflation", "dropout_spread"
     )
+    if (name %in% vectors) c(unpackFloats(x)) else unpackFloats(x)
 }
 
-# One numeric vector for each weight matrix and each bias.
+unpackNetwork <- function(packed) unpackAll(packed)
+
+# One numeric vector for each weight matrix and each bias, and for each of the
+# likelihood's parameters.
 arrays <- function(net) {
-    unlist(c(net$encoder, net$decoder, list(net$output)), recursive = FALSE)
+    layers <- c(net$encoder, net$decoder, list(net$output))
+    c(unlist(layers, recursive = FALSE), as.list(net$likelihood))
 }
 
 # Every gene is expressed somewhere, and every cell has some expression.
@@ -32,63 +34,88 @@ randomCounts <- function(genes, cells, density = 0.4, seed = 1) {
     })
 }
 
-traceStep <- function(x, recipe, step, tau = 1, ncomponents = 2, batch = NULL,
-                      ...) {
-    settings <- resolveSettings(recipe, vascControl(...), ncomponents, ncol(x))
-    settings$seed <- 7
-    depth <- if (recipe == "fast") 100 else 0
-    trace <- cpp_trace_step(
-        list(list(x = x, cells = seq_len(ncol(x)))),
-        newReading(seq_len(nrow(x)) - 1L, depth = depth), as.integer(batch),
-        settings, step, tau
+# `tau` is the temperature that the published recipe has from its second epoch.
+traceStep <- function(x, recipe, step, tau = 1, ncomponents = 2,
+                      design = newDesign(ncol(x)), ...) {
+    p <- utils::modifyList(
+        resolveSettings(recipe, vascControl(...), ncomponents, ncol(x)),
+        list(
+            seed = 7, device = "cpu", temperature = "annealed", cooling = 9,
+            coldest = tau, renewal = 1, paper = recipe == "paper",
+            n_cells = ncol(x), step = step
+        )
     )
-    for (when in c("before", "after")) {
-        trace[[when]] <- lapply(trace[[when]][1:3], unpackNetwork)
+    trace <- unpackAll(cpp_trace_step(
+        list(list(x = x, cells = seq_len(ncol(x)))),
+        newReading(seq_len(nrow(x)) - 1L), design, p, step
+    ))
+    trace$p <- if (p$paper) {
+        paperConstants(p, referenceInput(x))
+    } else {
+        fastConstants(p, trace, asMolecules(x), designRows(design))
     }
-    trace$x <- referenceInput(x, depth)[, trace$order + 1]
-    trace$p <- stepConstants(trace, settings, step, batch[trace$order + 1])
-    trace$p$tau <- tau
     trace
 }
 
-stepConstants <- function(trace, p, step, batch) {
-    key <- function(purpose) stepKey(p$seed, purpose, step)
-    cells <- trace$cells + 1
-    slots <- seq_along(cells) - 1
-    shown <- seq_len(trace$n_decoded)
-    every <- seq_len(nrow(trace$x))
-    sampled <- length(trace$genes) > 0
-    p$genes <- if (sampled) trace$genes + 1 else every
-    p$gene_weight <- if (sampled) trace$gene_weight else 1
-    p$target <- trace$x[p$genes, cells[shown], drop = FALSE]
-    p$gate_noise <- uniformGrid(key("gate"), p$genes - 1, slots[shown])
-    axes <- seq_len(p$ncomponents) - 1
-    p$latent_noise <- t(normalGrid(key("latent"), slots[shown], axes))
-    p$solved <- p$n_pcs > 0
-    if (!p$solved) {
-        kept <- uniformGrid(key("dropout"), every - 1, slots) >= p$dropout
-        p$input <- trace$x[, cells, drop = FALSE] * kept / (1 - p$dropout)
-        return(p)
-    }
-    own <- lapply(
-        trace[c("scores", "excess", "noise", "outline", "anchors")],
-        function(m) m[, cells, drop = FALSE]
-    )
-    u <- t(uniformGrid(key("input"), slots, seq_len(nrow(own$scores)) - 1))
-    p$input <- own$scores + own$noise * sqrt(12) * (u - 0.5) -
-        sweep(own$excess, 2, uniformAt(key("shrink"), slots), `*`)
-    if (!is.null(batch)) {
-        p$indicators <- outer(seq_len(max(batch)), batch[cells[shown]], `==`)
-    }
-    c(p, own[c("outline", "anchors")], trace["layout"])
+paperConstants <- function(p, x) {
+    key <- function(purpose, at = p$step) stepKey(p$seed, purpose, at)
+    steps <- ceiling(ncol(x) / p$batch_size)
+    epoch <- p$step %/% steps
+    turn <- (seq_len(ncol(x)) - 1) %/% p$batch_size == p$step %% steps
+    p$cells <- shuffled(ncol(x), key("order", epoch))[turn]
+    slots <- seq_along(p$cells) - 1
+    genes <- seq_len(nrow(x))
+    kept <- uniformGrid(key("dropout"), genes - 1, slots) >= p$dropout
+    target <- x[, p$cells, drop = FALSE]
+    c(p, list(
+        genes = genes, gene_weight = 1, target = target, clip_output = TRUE,
+        input = target * kept / (1 - p$dropout), rate = p$learning_rate,
+        tau = max(p$coldest, exp(-p$cooling * epoch)),
+        gate_noise = uniformGrid(key("gate"), genes - 1, slots),
+        latent_noise = t(normalGrid(key("latent"), slots, 1:p$ncomponents - 1))
+    ))
 }
 
-# Adam's running mean moves a tenth of the way to the gradient. Genes that were
-# not drawn stay as they were.
+fastConstants <- function(p, trace, counts, design) {
+    key <- function(purpose) stepKey(p$seed, purpose, p$step)
+    slots <- seq_len(min(p$batch_size, p$n_cells)) - 1
+    run <- (wholeBelow(p$n_cells, key("order"), 0) + slots) %% p$n_cells + 1
+    cells <- trace$order[run] + 1
+    shrink <- p$most_shrinkage * uniformAt(key("shrink"), slots)
+    u <- t(uniformGrid(key("input"), slots, seq_along(trace$inflation) - 1))
+    progress <- (p$step + 0.5) / (p$epoch_steps * p$max_epochs)
+    p <- c(p, list(
+        input = trace$scores[, run] * (1 - trace$inflation %o% shrink) +
+            trace$dropout_spread * sqrt(12) * (u - 0.5),
+        latent_noise = t(normalGrid(key("latent"), slots, 1:p$n_latent - 1)),
+        design = design[, cells, drop = FALSE], depth = colSums(counts)[cells],
+        counts = counts[, cells, drop = FALSE],
+        rate = p$learning_rate *
+            min(progress / p$warm_up, 1, (1 - progress) / p$cool_down)
+    ))
+    withGenes(p, cpp_draw_genes(trace$chances, uniformAt(key("genes"), 0)))
+}
+
+# A draw of no genes stands for all.
+withGenes <- function(p, draw) {
+    sampled <- length(draw$genes) > 0
+    p$genes <- if (sampled) draw$genes + 1 else seq_len(nrow(p$counts))
+    p$gene_weight <- if (sampled) draw$weights else 1
+    p$target <- p$counts[p$genes, , drop = FALSE]
+    p
+}
+
+# Adam's running mean moves a tenth of the way to the gradient. Where there is
+# no such mean, the weights' own move shows it.
 engineGradient <- function(trace) {
     Map(
-        function(new, old) (new != old) * (new - 0.9 * old) / 0.1,
-        arrays(trace$after$mean), arrays(trace$before$mean)
+        function(mean, old_mean, value, old_value, square) {
+            if (length(mean) > 0) return((mean - 0.9 * old_mean) / 0.1)
+            (old_value - value) * (sqrt(square) + 1e-8) / trace$p$rate
+        },
+        arrays(trace$after$mean), arrays(trace$before$mean),
+        arrays(trace$after$value), arrays(trace$before$value),
+        arrays(trace$after$square)
     )
 }
 
@@ -99,7 +126,8 @@ expect_close <- function(actual, expected, tolerance) {
 
 expect_step_matches <- function(trace) {
     reference <- referenceStep(trace$before$value, trace$p)
-    expect_equal(c(trace$loss), reference$loss, tolerance = 2e-5)
+    expect_equal(trace$loss, reference$loss, tolerance = 2e-5)
+    expect_equal(trace$loss[-1], reference$loss[-1], tolerance = 2e-5)
     errors <- mapply(
         function(got, wanted, old) {
             max(abs(got - wanted)) / max(abs(wanted), abs(old), 1e-6)

@@ -22,6 +22,20 @@ test_that("a missing back end or device is an error that says which", {
     )
 })
 
+test_that("with workers, the device is looked for on them", {
+    skip_if_not_installed("BiocParallel")
+    skip_if_not_really_installed()
+    fitThere <- function() {
+        here <- withStandIns(vasc, checkDevice = function(...) stop("here"))
+        here(
+            counts, recipe = "paper", device = "cuda",
+            BPPARAM = BiocParallel::SnowParam(2, manager.hostname = "localhost")
+        )
+    }
+    withr::local_envvar(CUDA_VISIBLE_DEVICES = "-1")
+    expect_error(fitThere(), "A worker failed.*\"cuda\" cannot be used")
+})
+
 test_that("a short fit on the GPU follows the CPU's", {
     skipWithoutDevice()
     variants <- list(

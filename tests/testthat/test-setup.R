@@ -1,54 +1,71 @@
-test_that("the first layer is the PCA of unit-length cells", {
+test_that("the first layer is the PCA of noise-weighted, unit-length cells", {
+    x <- expressedOnly(simulateCells(400, 300, 5, seed = 1)$counts)
     onEachTarget(function() {
-        trace <- traceStep(
-            simulateCells(400, 300, 5, seed = 1)$counts, "fast", 0
-        )
-        unit <- sweep(trace$x, 2, sqrt(colSums(trace$x^2)), `/`)
+        fit <- quickFit(x, settings = list(max_epochs = 1))
+        model <- unpackAll(modelEngine(fit$model))
+        p <- fit$settings
+        expect_equal(model$depth, median(Matrix::colSums(x)))
+        weight <- noiseWeights(x, model$depth, p)
+        expect_equal(model$first$gene_scale, weight, tolerance = 1e-4)
+
+        unit <- unitColumns(weight * referenceInput(x, model$depth))
         exact <- prcomp(t(unit))
-        agreement <- abs(diag(cor(t(trace$scores[1:4, ]), exact$x[, 1:4])))
+        scores <- firstScores(model, x)
+        agreement <- abs(diag(cor(t(scores[1:4, ]), exact$x[, 1:4])))
         expect_gt(min(agreement), 0.9999)
-        variance <- rowMeans(trace$scores^2)
-        expect_equal(sum(variance), 25, tolerance = 0.02)
+        expect_lt(max(abs(rowMeans(scores))), 1e-4)
+        expect_close(cor(t(scores)), diag(p$n_pcs), 0.05)
+        variance <- rowMeans(scores^2)
+        expect_equal(sum(variance), p$score_variance, tolerance = 0.03)
         captured <- sum(variance) / variance[1] * exact$sdev[1]^2
-        expect_gt(captured / sum(exact$sdev[1:50]^2), 0.98)
+        expect_gt(captured / sum(exact$sdev[1:p$n_pcs]^2), 0.97)
     })
 })
 
-test_that("neighbours are the nearest cells by cosine", {
-    trace <- traceStep(SIM$counts, "fast", 0)
-    unit <- sweep(trace$scores, 2, sqrt(colSums(trace$scores^2)), `/`)
-    cosine <- crossprod(unit) - 3 * diag(ncol(unit))
-    pairs <- cbind(c(trace$neighbours) + 1, rep(1:120, each = 10))
-    found <- matrix(cosine[pairs], 10)
-    best <- apply(cosine, 2, sort, decreasing = TRUE)[1:10, ]
-    expect_equal(found, best, tolerance = 1e-5)
-})
-
-test_that("the neighbour search is exact for any shape", {
+test_that("the encoder's noise is that of dropping genes", {
     withr::local_seed(1)
-    onEachTarget(function() {
-        for (n in c(1, 7, 513, 1100)) {
-            dims <- sample(60, 1)
-            points <- matrix(rnorm(n * dims), n)
-            queries <- matrix(rnorm(101 * dims), 101)
-            gaps <- unname(as.matrix(dist(rbind(queries, points))))
-            gaps <- gaps[1:101, -(1:101), drop = FALSE]
-            near <- cpp_nearest(points, queries, 5, 2)
-            k <- min(5, n)
-            best <- matrix(apply(gaps, 1, sort), n)[1:k, , drop = FALSE]
-            found <- matrix(gaps[cbind(1:101, c(near$index))], 101)
-            expect_equal(found, t(best), tolerance = 1e-4)
-            expect_equal(near$distance, found, tolerance = 1e-3)
-        }
-    })
+    x <- expressedOnly(SIM$counts)
+    model <- unpackAll(modelEngine(quickFit(x)$model))
+    trace <- traceStep(x, "fast", 0, dropout = 0.2)
+    expect_close(trace$scores, model$reference[, trace$order + 1], 1e-5)
+    cells <- unitInput(model, x)[, rep(seq_len(ncol(x)), 20)]
+    change <- cells * (rbinom(length(cells), 1, 0.8) / 0.8 - 1)
+    moves <- firstWeights(model) %*% change
+    expect_close(trace$dropout_spread, sqrt(rowMeans(moves^2)), 0.06)
+})
+
+test_that("a type's corrected scores are the same at any depth", {
+    withr::local_seed(1)
+    profiles <- exp(rnorm(500, sd = 1.5) + matrix(rnorm(1500, sd = 0.7), 500))
+    draw <- function(types, depths) {
+        shares <- proportions(profiles, 2)[, types]
+        array(rpois(length(shares), t(t(shares) * depths)), dim(shares))
+    }
+    x <- draw(rep(1:3, 200), 1000 * 2^runif(600, -2, 2))
+    model <- unpackAll(modelEngine(quickFit(x)$model))
+    centres <- function(depth) {
+        cells <- draw(rep(1:3, 300), depth)[rowSums(x) > 0, ]
+        raw <- firstScores(model, cells)
+        corrected <- withoutDepth(model, raw, colSums(cells))
+        lapply(list(raw, corrected), function(s) rowsum(t(s), rep(1:3, 300)))
+    }
+    usual <- centres(1000)
+    for (depth in c(120, 300, 4000)) {
+        gaps <- mapply(function(a, b) norm(a - b, "F"), centres(depth), usual)
+        expect_lt(gaps[2] / gaps[1], 0.25)
+    }
 })
 
 test_that("an epoch of the published recipe sees each cell once, reshuffled", {
     x <- randomCounts(20, 50)
-    cells <- lapply(0:3, function(step) traceStep(x, "paper", step)$cells)
+    cells <- lapply(0:3, function(step) {
+        trace <- traceStep(x, "paper", step, optimiser = "adam")
+        expect_step_matches(trace)
+        trace$p$cells
+    })
     expect_equal(lengths(cells), c(32, 18, 32, 18))
-    expect_equal(sort(unlist(cells[1:2])), 0:49)
-    expect_equal(sort(unlist(cells[3:4])), 0:49)
+    expect_equal(sort(unlist(cells[1:2])), 1:50)
+    expect_equal(sort(unlist(cells[3:4])), 1:50)
     expect_false(identical(cells[[1]], cells[[3]]))
 })
 
