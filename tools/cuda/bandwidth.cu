@@ -1,14 +1,14 @@
 // The ceiling that a step's memory traffic is measured against.
 #include <chrono>
 
-#include "cuda/device.h"
+#include "recipes/paper/cuda/gpu.h"
 
 namespace vasc::harness {
 
 double copy_bandwidth() {
     constexpr size_t kBytes = size_t{1} << 29U;  // far more than any cache holds
     constexpr int kCopies = 50;
-    cuda::Device device;
+    cuda::Gpu device;
     char *from = nullptr, *to = nullptr;
     device.allocate([&] {
         from = device.zeros<char>(kBytes);

@@ -1,14 +1,15 @@
-// The two back ends side by side, from the same weights and with the same noise.
+// The two devices side by side, from the same weights and with the same noise.
 #include <cstdio>
 #include <thread>
 
 #include "core/parallel.h"
 #include "harness.h"
-#include "train/devices.h"
-#include "train/schedule.h"
+#include "recipes/paper/device.h"
 
 namespace vasc::harness {
 namespace {
+
+using paper::Options;
 
 // All are relative, and for arrays they bound the Euclidean norm of each layer's difference.
 constexpr double kLossTolerance = 1e-4, kSmallTolerance = 1e-3;
@@ -35,29 +36,30 @@ void append(const Network& network, std::vector<Matrix>& arrays) {
 
 // Takes the steps of the given epoch and the first of the next, so that a graph is replayed after
 // one of another size. With `probe`, no weight moves, and Adam's mean is the bare gradient.
-Run take_steps(bool on_cuda, const TrainingSet& set, const Case& c, size_t epoch, bool probe,
+Run take_steps(bool on_cuda, const Sparse& cells, const Case& c, size_t epoch, bool probe,
                Weights& weights) {
     Options options = c.options;
     options.adam |= probe;
     if (probe) weights.mean = weights.square;
     std::vector<Matrix> before;
     append(weights.value, before);
-    const auto backend = make_backend(on_cuda, set, options, weights);
-    Schedule schedule(set, options);
+    const auto device =
+        (on_cuda ? paper::make_cuda_device : paper::make_cpu_device)(cells, options, weights);
+    paper::Schedule schedule(cells.n_cols(), options);
     Run run;
     for (size_t i = 0; i <= schedule.steps_per_epoch(); ++i) {
-        Minibatch batch = schedule.plan(epoch * schedule.steps_per_epoch() + i);
+        paper::Minibatch batch = schedule.plan(epoch * schedule.steps_per_epoch() + i);
         batch.temperature = c.temperature;
         if (probe) batch.rule.rate = batch.rule.mean_decay = 0;
-        for (const double part : backend->step(batch)) {
+        for (const double part : device->step(batch)) {
             run.losses.push_back(Matrix{static_cast<float>(part)});
         }
         if (!probe) continue;
-        backend->fetch_weights();
+        device->fetch_weights();
         append(weights.mean, run.arrays);
     }
     if (probe) return run;
-    backend->fetch_weights();
+    device->fetch_weights();
     append(weights.value, run.arrays);
     for (size_t i = 0; i < before.size(); ++i) run.arrays[i] -= before[i];
     append(weights.square, run.arrays);
@@ -78,13 +80,15 @@ double worst_error(const std::vector<Matrix>& got, const std::vector<Matrix>& ex
     return worst;
 }
 
-bool compare(const Setup& setup, const Case& c, double tolerance) {
+bool compare(const Input& input, const Case& c, double tolerance) {
+    paper::PaperRecipe recipe(input, c.options);
+    recipe.set_up([](const char* /*name*/, const std::function<void()>& work) { work(); });
     // An epoch on the CPU first, so that the device resumes from biases and a state that are not 0.
-    Weights start = starting_weights(setup, c.options);
-    take_steps(false, setup.set, c, 0, false, start);
+    Weights start = recipe.starting_weights();
+    take_steps(false, recipe.cells(), c, 0, false, start);
     const auto run = [&](bool on_cuda, bool probe) {
         Weights weights = start;
-        return take_steps(on_cuda, setup.set, c, 2, probe, weights);
+        return take_steps(on_cuda, recipe.cells(), c, 2, probe, weights);
     };
     const Run cpu_probe = run(false, true), gpu_probe = run(true, true);
     const Run cpu = run(false, false), gpu = run(true, false), again = run(true, false);
@@ -102,18 +106,18 @@ bool compare(const Setup& setup, const Case& c, double tolerance) {
 
 }  // namespace
 
-bool check_small(const Counts& counts) {
+bool check_small(const CountTable& counts) {
     // No size is a multiple of a warp, and the last minibatch has one cell.
     constexpr size_t kCells = 39, kGenes = 1061;
-    const Setup setup = set_up_part(counts, kCells, kGenes);
+    const Input input = input_from(counts, kCells, kGenes);
     bool ok = true;
     const auto check = [&](const char* name, float temperature, void (*change)(Options&)) {
-        Options options = paper_recipe(kCells);
+        Options options = published_options(kCells);
         options.encoder = {67, 33, 9};
         options.decoder = {7, 35};
         options.batch_size = 19;
         change(options);
-        ok &= compare(setup, {name, options, temperature}, kSmallTolerance);
+        ok &= compare(input, {name, options, temperature}, kSmallTolerance);
     };
     check("fixed variance", 1, [](Options&) {});
     check("fixed variance, temperature 0.5", 0.5F, [](Options&) {});
@@ -140,12 +144,13 @@ bool check_small(const Counts& counts) {
     return ok;
 }
 
-bool check_whole(const Counts& counts) {
+bool check_whole(const CountTable& counts) {
     const size_t n_cells = counts.rows.size();
-    const Setup setup = set_up_part(counts, n_cells, counts.n_genes);
+    const Input input = input_from(counts, n_cells, counts.n_genes);
     bool ok = false;
     with_threads(std::thread::hardware_concurrency(), [&] {
-        ok = compare(setup, {"the recipe on all the data", paper_recipe(n_cells)}, kWholeTolerance);
+        ok = compare(input, {"the recipe on all the data", published_options(n_cells)},
+                     kWholeTolerance);
     });
     return ok;
 }

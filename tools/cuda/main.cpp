@@ -2,7 +2,7 @@
 #include <cstdio>
 
 #include "harness.h"
-#include "train/devices.h"
+#include "recipes/paper/device.h"
 
 int main(int argc, char** argv) try {
     using namespace vasc::harness;
@@ -12,11 +12,11 @@ int main(int argc, char** argv) try {
                      *argv);
         return 2;
     }
-    if (const std::string problem = vasc::cuda_problem(); !problem.empty()) {
+    if (const std::string problem = vasc::paper::cuda_problem(); !problem.empty()) {
         std::fprintf(stderr, "Nothing was tested: %s\n", problem.c_str());
         return 3;
     }
-    const Counts counts = read_counts(argv[2]);
+    const CountTable counts = read_counts(argv[2]);
     if (task == "fit") return time_fit(counts, argv[3]) ? 0 : 1;
     return (task == "small" ? check_small(counts) : check_whole(counts)) ? 0 : 1;
 } catch (const std::exception& error) {

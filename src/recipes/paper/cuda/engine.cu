@@ -1,11 +1,11 @@
 // One training step on the device: its buffers, and the order of its kernels.
-#include "cuda/engine.h"
+#include "recipes/paper/cuda/engine.h"
 
 #include <map>
 #include <numeric>
 #include <stdexcept>
 
-#include "cuda/kernels.h"
+#include "recipes/paper/cuda/kernels.h"
 
 namespace vasc::cuda {
 namespace {
@@ -33,20 +33,21 @@ struct DeviceLayer {
 
 class GraphEngine final : public Engine {
   public:
-    GraphEngine(const HostCells& cells, const Options& options, const std::vector<HostLayer>& host)
+    GraphEngine(const HostCells& cells, const paper::Options& options,
+                const std::vector<HostLayer>& host)
         : options_(options),
-          capacity_(options.most_drawn(cells.start.size() - 1)),
+          capacity_(options.most_cells(cells.start.size() - 1)),
           head_(options.encoder.size()) {
-        device_.allocate([&] {
+        gpu_.allocate([&] {
             lay_out_layers(host);
             lay_out_step(cells);
         });
-        host_values_ = device_.pinned<StepValues>(1);
-        host_chosen_ = device_.pinned<uint32_t>(capacity_);
-        host_losses_ = device_.pinned<double>(n_losses_);
-        device_.copy(cells_.start, cells.start.data(), cells.start.size(), cudaMemcpyHostToDevice);
-        device_.copy(cells_.gene, cells.gene, cells.start.back(), cudaMemcpyHostToDevice);
-        device_.copy(cells_.value, cells.value, cells.start.back(), cudaMemcpyHostToDevice);
+        host_values_ = gpu_.pinned<StepValues>(1);
+        host_chosen_ = gpu_.pinned<uint32_t>(capacity_);
+        host_losses_ = gpu_.pinned<double>(n_losses_);
+        gpu_.copy(cells_.start, cells.start.data(), cells.start.size(), cudaMemcpyHostToDevice);
+        gpu_.copy(cells_.gene, cells.gene, cells.start.back(), cudaMemcpyHostToDevice);
+        gpu_.copy(cells_.value, cells.value, cells.start.back(), cudaMemcpyHostToDevice);
         transfer(host, true);
     }
 
@@ -57,8 +58,8 @@ class GraphEngine final : public Engine {
         std::copy(cells.begin(), cells.end(), host_chosen_);
         Graph& graph = graphs_[n];
         if (!graph) graph = record_step(n);
-        device_.replay(graph);
-        device_.wait();
+        gpu_.replay(graph);
+        gpu_.wait();
         const auto sum = [&](size_t begin, size_t end) {
             return std::accumulate(host_losses_ + begin, host_losses_ + end, 0.0);
         };
@@ -69,7 +70,7 @@ class GraphEngine final : public Engine {
 
   private:
     Panel panel(size_t rows) {
-        return {device_.zeros<float>(padded(rows) * capacity_), rows, padded(rows)};
+        return {gpu_.zeros<float>(padded(rows) * capacity_), rows, padded(rows)};
     }
 
     void lay_out_layers(const std::vector<HostLayer>& host) {
@@ -91,23 +92,22 @@ class GraphEngine final : public Engine {
             layer.transposed = last;
             layers_.push_back(layer);
         }
-        weights_ = {device_.zeros<float>(size), device_.zeros<float>(options_.adam ? size : 0),
-                    device_.zeros<float>(size), size};
-        gradient_ = device_.zeros<float>(size);
+        weights_ = {gpu_.zeros<float>(size), gpu_.zeros<float>(options_.adam ? size : 0),
+                    gpu_.zeros<float>(size), size};
+        gradient_ = gpu_.zeros<float>(size);
     }
 
     void lay_out_step(const HostCells& cells) {
-        cells_ = {device_.zeros<size_t>(cells.start.size()),
-                  device_.zeros<uint32_t>(cells.start.back()),
-                  device_.zeros<float>(cells.start.back())};
+        cells_ = {gpu_.zeros<size_t>(cells.start.size()), gpu_.zeros<uint32_t>(cells.start.back()),
+                  gpu_.zeros<float>(cells.start.back())};
         target_ = panel(layers_.back().out.rows);
-        values_ = device_.zeros<StepValues>(1);
-        chosen_ = device_.zeros<uint32_t>(capacity_);
+        values_ = gpu_.zeros<StepValues>(1);
+        chosen_ = gpu_.zeros<uint32_t>(capacity_);
         first_kl_ = count_blocks(target_.rows, kWarp);
         first_l1_ = first_kl_ + count_blocks(layers_[head_].out.rows, kWarp);
         n_losses_ =
             first_l1_ + std::min(kMostUpdateBlocks, count_blocks(weights_.size / 4, kThreads));
-        losses_ = device_.zeros<double>(n_losses_);
+        losses_ = gpu_.zeros<double>(n_losses_);
     }
 
     void transfer(const std::vector<HostLayer>& host, bool to_device) {
@@ -117,9 +117,9 @@ class GraphEngine final : public Engine {
                 if (!(weights_.*part)) continue;
                 float* there = weights_.*part + offset;
                 if (to_device) {
-                    device_.copy(there, run.*part, run.size, cudaMemcpyHostToDevice);
+                    gpu_.copy(there, run.*part, run.size, cudaMemcpyHostToDevice);
                 } else {
-                    device_.copy(run.*part, there, run.size, cudaMemcpyDeviceToHost);
+                    gpu_.copy(run.*part, there, run.size, cudaMemcpyDeviceToHost);
                 }
             }
         };
@@ -127,52 +127,50 @@ class GraphEngine final : public Engine {
             move(host[i].weight, layers_[i].weight);
             move(host[i].bias, layers_[i].bias);
         }
-        device_.wait();
+        gpu_.wait();
     }
 
     Graph record_step(size_t n) {
         // A rehearsal, which changes no weight, lets cuBLAS load its kernels outside the capture.
         run_forward(n);
         run_backward(n);
-        device_.wait();
-        return device_.record([&] {
+        gpu_.wait();
+        return gpu_.record([&] {
             run_forward(n);
             run_backward(n);
-            device_.launch(update, n_losses_ - first_l1_, kThreads, weights_, gradient_,
-                           layers_[0].bias, options_.l1, values_, losses_ + first_l1_);
-            device_.copy(host_losses_, losses_, n_losses_, cudaMemcpyDeviceToHost);
+            gpu_.launch(update, n_losses_ - first_l1_, kThreads, weights_, gradient_,
+                        layers_[0].bias, options_.l1, values_, losses_ + first_l1_);
+            gpu_.copy(host_losses_, losses_, n_losses_, cudaMemcpyDeviceToHost);
         });
     }
 
     Noise noise() const { return {options_.seed, values_}; }
 
-    Sample sample() const {
-        return {layers_[head_].out, layers_[head_ + 1].in, options_.latent_scale, noise()};
-    }
+    Sample sample() const { return {layers_[head_].out, layers_[head_ + 1].in, noise()}; }
 
     template <class Entry>
     void apply(const Entry& entry, size_t rows, size_t n) {
-        device_.launch(forward<Entry>, count_blocks(rows * n, kThreads), kThreads, entry, rows, n);
+        gpu_.launch(forward<Entry>, count_blocks(rows * n, kThreads), kThreads, entry, rows, n);
     }
 
     template <class Entry>
     void apply_back(const Entry& entry, const DeviceLayer& layer, size_t n, double* losses) {
-        device_.launch(backward<Entry>, count_blocks(layer.out.rows, kWarp), kThreads, entry,
-                       layer.out.rows, n, gradient_ + layer.bias, losses);
+        gpu_.launch(backward<Entry>, count_blocks(layer.out.rows, kWarp), kThreads, entry,
+                    layer.out.rows, n, gradient_ + layer.bias, losses);
     }
 
     // As far as the logits, without their bias.
     void run_forward(size_t n) {
-        device_.copy(values_, host_values_, 1, cudaMemcpyHostToDevice);
-        device_.copy(chosen_, host_chosen_, n, cudaMemcpyHostToDevice);
-        device_.clear(target_, n);
-        device_.clear(layers_[0].in, n);
-        device_.launch(expand, n, kThreads, cells_, chosen_, options_.dropout, noise(), target_,
-                       layers_[0].in);
+        gpu_.copy(values_, host_values_, 1, cudaMemcpyHostToDevice);
+        gpu_.copy(chosen_, host_chosen_, n, cudaMemcpyHostToDevice);
+        gpu_.clear(target_, n);
+        gpu_.clear(layers_[0].in, n);
+        gpu_.launch(expand, n, kThreads, cells_, chosen_, options_.dropout, noise(), target_,
+                    layers_[0].in);
         for (size_t i = 0; i < layers_.size(); ++i) {
             const DeviceLayer& layer = layers_[i];
-            device_.multiply({layer.matrix(weights_.value), layer.transposed}, {layer.in},
-                             layer.out, n, layer.in.rows);
+            gpu_.multiply({layer.matrix(weights_.value), layer.transposed}, {layer.in}, layer.out,
+                          n, layer.in.rows);
             if (i + 1 == layers_.size()) break;
             apply(Activate{layer.out, weights_.value + layer.bias, layer.rectify}, layer.out.rows,
                   n);
@@ -186,7 +184,7 @@ class GraphEngine final : public Engine {
             const DeviceLayer& layer = layers_[i];
             if (i + 1 == layers_.size()) {
                 apply_back(GatedLoss{layer.out, target_, weights_.value + layer.bias,
-                                     options_.zero_inflation, options_.clip_output, share, noise()},
+                                     options_.zero_inflation, share, noise()},
                            layer, n, losses_);
             } else if (i == head_) {
                 apply_back(SampleBack{sample(), layers_[i + 1].in_delta, layer.delta,
@@ -197,17 +195,17 @@ class GraphEngine final : public Engine {
             }
             const Panel left = layer.transposed ? layer.in : layer.delta;
             const Panel right = layer.transposed ? layer.delta : layer.in;
-            device_.multiply({left}, {right, true}, layer.matrix(gradient_), right.rows, n);
+            gpu_.multiply({left}, {right, true}, layer.matrix(gradient_), right.rows, n);
             if (i == 0) break;
-            device_.multiply({layer.matrix(weights_.value), !layer.transposed}, {layer.delta},
-                             layer.in_delta, n, layer.out.rows);
+            gpu_.multiply({layer.matrix(weights_.value), !layer.transposed}, {layer.delta},
+                          layer.in_delta, n, layer.out.rows);
         }
     }
 
-    const Options options_;
+    const paper::Options options_;
     const size_t capacity_;  // cells in the largest minibatch
     const size_t head_;      // the encoder's last layer
-    Device device_;          // owns all that the pointers below point to
+    Gpu gpu_;                // owns all that the pointers below point to
     std::vector<DeviceLayer> layers_;
     simd::Weights weights_{};
     float* gradient_ = nullptr;
@@ -223,7 +221,7 @@ class GraphEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_engine(const HostCells& cells, const Options& options,
+std::unique_ptr<Engine> make_engine(const HostCells& cells, const paper::Options& options,
                                     const std::vector<HostLayer>& layers) {
     return std::make_unique<GraphEngine>(cells, options, layers);
 }

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "core/options.h"
+#include "recipes/paper/options.h"
 #include "simd/kernels.h"
 
 namespace vasc::cuda {
@@ -42,7 +42,7 @@ class Engine {
     virtual void fetch(const std::vector<HostLayer>& layers) = 0;
 };
 
-std::unique_ptr<Engine> make_engine(const HostCells& cells, const Options& options,
+std::unique_ptr<Engine> make_engine(const HostCells& cells, const paper::Options& options,
                                     const std::vector<HostLayer>& layers);
 
 }  // namespace vasc::cuda

@@ -1,9 +1,9 @@
-// What each layer does to one entry of a features x cells matrix. The maths is that of src/cpu.
+// What each layer does to one entry of a features x cells matrix. The maths is that of src/layers.
 #pragma once
 
 #include "core/random.h"
-#include "cuda/device.h"
-#include "cuda/engine.h"
+#include "recipes/paper/cuda/engine.h"
+#include "recipes/paper/cuda/gpu.h"
 
 namespace vasc::cuda {
 
@@ -47,7 +47,6 @@ struct ActivateBack {
 // From the encoder's head, which holds means and then any variances, to the decoder's input.
 struct Sample {
     Panel head, point;
-    float scale;
     Noise noise;
     __device__ float log_variance(size_t axis, size_t slot) const {
         if (head.rows == point.rows) return 1;
@@ -58,7 +57,7 @@ struct Sample {
         return expf(log_variance(axis, slot) / 2) * normal(noise.key(Purpose::kLatent, slot), axis);
     }
     __device__ void operator()(size_t axis, size_t slot) const {
-        point.at(axis, slot) = head.at(axis, slot) + offset(axis, slot) / scale;
+        point.at(axis, slot) = head.at(axis, slot) + offset(axis, slot);
     }
 };
 
@@ -70,10 +69,10 @@ struct SampleBack {
     __device__ Terms operator()(size_t row, size_t slot) const {
         const size_t axis = row % sample.point.rows;
         const float a = sample.head.at(row, slot), v = sample.log_variance(axis, slot);
-        const float in_z = point_delta.at(axis, slot) / sample.scale, mean = sample.scale * a;
+        const float in_z = point_delta.at(axis, slot);
         if (row == axis) {
-            delta.at(row, slot) = sample.scale * (in_z + weight * mean);
-            return {delta.at(row, slot), weight * (mean * mean + expm1f(v) - v) / 2};
+            delta.at(row, slot) = in_z + weight * a;
+            return {delta.at(row, slot), weight * (a * a + expm1f(v) - v) / 2};
         }
         const float in_v = (in_z * sample.offset(axis, slot) + weight * expm1f(v)) / 2;
         delta.at(row, slot) = in_v / (1 + expf(-a));
@@ -86,14 +85,13 @@ struct SampleBack {
 struct GatedLoss {
     Panel logits, target;
     const float* bias;
-    bool zero_inflation, clip;
+    bool zero_inflation;
     float weight;
     Noise noise;
     __device__ Terms operator()(size_t gene, size_t slot) const {
         constexpr float kLow = simd::kOutputClip, kHigh = 1 - kLow;
-        const float bound = clip ? simd::kClippedLogitBound : simd::kLogitBound;
         const float x = target.at(gene, slot), raw = logits.at(gene, slot) + bias[gene];
-        const float a = clamp(raw, -bound, bound), against = expf(-a);
+        const float a = clamp(raw, -simd::kLogitBound, simd::kLogitBound), against = expf(-a);
         const float y = 1 / (1 + against), not_y = against * y;
         float o = y, not_o = not_y, slope = not_y;
         if (zero_inflation) {
@@ -109,13 +107,11 @@ struct GatedLoss {
             not_o = not_y + y * not_s;
             slope *= 1 + not_s * (2 * cold) * (1 + r) * (y * y / r);
         }
-        const bool flat = a != raw || (clip && (o < kLow || not_o < kLow));
+        const bool flat = a != raw || o < kLow || not_o < kLow;
         const float gradient = flat ? 0 : (o - x) / not_o * slope * weight;
         logits.at(gene, slot) = gradient;
-        if (clip) {
-            o = clamp(o, kLow, kHigh);
-            not_o = clamp(not_o, kLow, kHigh);
-        }
+        o = clamp(o, kLow, kHigh);
+        not_o = clamp(not_o, kLow, kHigh);
         return {gradient, -weight * ((x > 0 ? x * logf(o) : 0) + (1 - x) * logf(not_o))};
     }
 };

@@ -2,7 +2,7 @@
 // seed repeats exactly. All kernels run in blocks of kThreads.
 #pragma once
 
-#include "cuda/entries.h"
+#include "recipes/paper/cuda/entries.h"
 
 namespace vasc::cuda {
 

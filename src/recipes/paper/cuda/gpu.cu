@@ -1,8 +1,8 @@
-#include "cuda/device.h"
+#include "recipes/paper/cuda/gpu.h"
 
 #include <stdexcept>
 
-#include "cuda/engine.h"
+#include "recipes/paper/cuda/engine.h"
 
 namespace vasc::cuda {
 namespace {
@@ -59,7 +59,7 @@ std::string problem() {
     }
 }
 
-Device::Device() {
+Gpu::Gpu() {
     cudaStream_t created = nullptr;
     check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "create a stream");
     stream_.reset(created);
@@ -74,7 +74,7 @@ Device::Device() {
     check(cublasSetWorkspace(blas, request(kWorkspace), kWorkspace), "set cuBLAS's workspace");
 }
 
-void Device::allocate(const std::function<void()>& lay_out) {
+void Gpu::allocate(const std::function<void()>& lay_out) {
     needed_ = kHeadroom;
     counting_ = true;
     lay_out();
@@ -85,7 +85,7 @@ void Device::allocate(const std::function<void()>& lay_out) {
     lay_out();
 }
 
-void* Device::request(size_t bytes) {
+void* Gpu::request(size_t bytes) {
     needed_ += bytes;
     if (counting_ || bytes == 0) return nullptr;
     void* memory = nullptr;
@@ -95,18 +95,18 @@ void* Device::request(size_t bytes) {
     return memory;
 }
 
-void* Device::request_pinned(size_t bytes) {
+void* Gpu::request_pinned(size_t bytes) {
     void* memory = nullptr;
     check(cudaMallocHost(&memory, bytes), "allocate page-locked memory");
     memory_.push_back(Memory(memory, cudaFreeHost));
     return memory;
 }
 
-void Device::clear(Panel x, size_t columns) {
+void Gpu::clear(Panel x, size_t columns) {
     check(cudaMemsetAsync(x.data, 0, x.stride * columns * sizeof(float), stream()), "clear");
 }
 
-void Device::multiply(Factor left, Factor right, Panel out, size_t columns, size_t depth) {
+void Gpu::multiply(Factor left, Factor right, Panel out, size_t columns, size_t depth) {
     const auto operation = [](const Factor& x) { return x.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
     const auto narrow = [](size_t n) { return static_cast<int>(n); };
     const float one = 1, zero = 0;  // a graph keeps their values, not their addresses
@@ -117,7 +117,7 @@ void Device::multiply(Factor left, Factor right, Panel out, size_t columns, size
           "multiply");
 }
 
-Graph Device::record(const std::function<void()>& work) {
+Graph Gpu::record(const std::function<void()>& work) {
     check(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal), "begin a graph");
     // The capture must end even if the work throws, or this thread could free no memory.
     std::exception_ptr error;
@@ -136,10 +136,10 @@ Graph Device::record(const std::function<void()>& work) {
     return Graph(graph);
 }
 
-void Device::replay(const Graph& graph) {
+void Gpu::replay(const Graph& graph) {
     check(cudaGraphLaunch(graph.get(), stream()), "launch a graph");
 }
 
-void Device::wait() { check(cudaStreamSynchronize(stream()), "finish its work"); }
+void Gpu::wait() { check(cudaStreamSynchronize(stream()), "finish its work"); }
 
 }  // namespace vasc::cuda

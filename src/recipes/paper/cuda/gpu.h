@@ -40,9 +40,9 @@ struct Factor {
 };
 
 // One stream, and the memory that it works on. Work is queued; wait() completes it.
-class Device {
+class Gpu {
   public:
-    Device();
+    Gpu();
 
     // Calls `lay_out` twice: first to add up its requests, which return null, and then, if they
     // fit in the device's free memory, to meet them.
