@@ -52,11 +52,12 @@ test_that("steps match at the recipes' own sizes, over several tiles", {
     x <- randomCounts(1103, 290, density = 0.2)
     onEachTarget(function() {
         expect_step_matches(traceStep(x, "paper", 2, optimiser = "adam"))
-        for (genes in c(512, 1103)) {
-            trace <- traceStep(x, "fast", 20, sampled_genes = genes)
-            expect_gt(ncol(trace$p$target), 128)
-            expect_step_matches(trace)
-        }
+        trace <- traceStep(x, "fast", 20)
+        expect_gt(ncol(trace$p$target), 128)
+        expect_step_matches(trace)
+        expect_step_matches(
+            traceStep(x, "fast", 20, sampled_genes = 1090, batch_size = 20)
+        )
     })
 })
 
