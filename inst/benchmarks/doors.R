@@ -50,7 +50,7 @@ OTHER_CALLS <- expression(
     `predict, dropout` = predict(fit, type = "dropout", n_threads = 2),
     `predict, novelty` = predict(fit, x, "novelty", n_threads = 2),
     `transferLabels, k a tenth of the cells` = transferLabels(
-        fit, x[, 1:1000], label, k = ncol(x) / 10, n_threads = 2
+        fit, x[, 1:SIZES[1]], label, k = ncol(x) / 10, n_threads = 2
     ),
     scoreEmbedding = scoreEmbedding(fit, label),
     simulateCells = simulateCells(ncol(x), nrow(x), seed = 1),

@@ -1,4 +1,4 @@
-# The map beside UMAP's and t-SNE's, over three seeds.
+# The map, over three seeds, beside UMAP's and t-SNE's.
 
 source("inst/benchmarks/common.R")
 UMAPS <- c("umap", "seurat_umap")

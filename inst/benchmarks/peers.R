@@ -5,7 +5,8 @@ PCA_STYLES <- c(pca_seurat = "seurat", pca_plain = "plain")
 
 peerLatentScores <- function(d) {
     cached(c("latent", d$name), t(sapply(PCA_STYLES, function(style) {
-        scoreLatent(peerLatent(d$train, style, d$batch), d)
+        utils::capture.output(z <- peerLatent(d$train, style, d$batch))
+        scoreLatent(z, d)
     })))
 }
 
@@ -41,9 +42,10 @@ allMapScores <- function(map, d) {
     c(scoreMap(map, judged), signal = signal, scoreShape(map))
 }
 
-# t-SNE is slow, and gets one seed.
+# One seed where a run is slow: for t-SNE, and above 3,000 cells.
 peerMapScores <- function(d, peer) {
-    meanOf(if (peer == "tsne") 1 else SEEDS, function(seed) {
+    slow <- peer == "tsne" || ncol(d$train) > 3000
+    meanOf(if (slow) 1 else SEEDS, function(seed) {
         cached(
             c("scores", d$name, peer, seed),
             allMapScores(peerMapOf(d, peer, seed), d)

@@ -33,7 +33,9 @@ harmonyMap <- function(d) {
         logs, ncomponents = 30, subset_row = genes,
         BSPARAM = BiocSingular::IrlbaParam()
     ))
-    pcs <- harmony::RunHarmony(pcs, factor(d$batch), verbose = FALSE)
+    utils::capture.output(
+        pcs <- harmony::RunHarmony(pcs, factor(d$batch), verbose = FALSE)
+    )
     uwot::umap(pcs, n_threads = 2, n_sgd_threads = 2)
 }
 
