@@ -1,33 +1,48 @@
 # Knits the vignettes that need data which the package cannot ship.
 #
-#   Rscript tools/vignettes/precompute.R [embryo] [performance] [model]
+#   Rscript tools/vignettes/precompute.R [analysis] [embryo] [performance]
 #
-# Run it in the package's root, with vasc installed. VASC_SHARED names the
-# folder that holds data/ and bench/ (default ../shared). VASC_CACHE names the
-# folder for the published recipe's fits and the other methods' maps (default
-# tools::R_user_dir("vasc", "cache")); empty it when that recipe changes.
+# Run it in the package's root, with vasc and pngquant installed. VASC_SHARED
+# names the folder that holds data/ (default ../shared). The published recipe's
+# fits take half an hour, so they are kept in the folder that VASC_CACHE names
+# (default tools::R_user_dir("vasc", "cache")); empty it when that recipe
+# changes.
 
 SOURCES <- normalizePath(file.path("tools", "vignettes"), mustWork = TRUE)
-source(file.path(SOURCES, "fits.R"))
-source(file.path(SOURCES, "helpers.R"))
-Sys.setenv(VASC_SHARED = normalizePath(sharedPath(), mustWork = TRUE))
+TARGET <- normalizePath("vignettes", mustWork = TRUE)
+DATA <- normalizePath(
+    file.path(Sys.getenv("VASC_SHARED", "../shared"), "data"), mustWork = TRUE
+)
+source(file.path(SOURCES, "cache.R"))
 
-precompute <- function(name) {
-    withr::local_dir("vignettes")
-    unlink(Sys.glob(file.path("figures", paste0(name, "-*.png"))))
+# The vignettes' code finds the data where a reader would put them.
+knitBesideData <- function(name) {
+    file.symlink(c(DATA, file.path(SOURCES, "parts")), ".")
+    options(knitr.kable.NA = "", width = 80)
+    knitr::opts_knit$set(root.dir = getwd())
     knitr::opts_chunk$set(
         collapse = TRUE, comment = "#>", error = FALSE, message = FALSE,
-        dev = "ragg_png", dpi = 96, fig.width = 7, fig.height = 4,
-        fig.path = file.path("figures", paste0(name, "-")), fig.cap = ""
+        dev = "ragg_png", dpi = 200, fig.width = 8, fig.height = 4,
+        fig.path = file.path("figures", paste0(name, "-"))
     )
-    file <- paste0(name, ".Rmd")
     knitr::knit(
-        file.path(SOURCES, file), file,
-        quiet = TRUE, envir = new.env(parent = globalenv())
+        file.path(SOURCES, paste0(name, ".Rmd")), quiet = TRUE,
+        envir = list2env(list(vasc = cachedVasc), parent = globalenv())
     )
+}
+
+precompute <- function(name) {
+    withr::local_dir(withr::local_tempdir())
+    text <- trimws(readLines(knitBesideData(name)), "right")
+    figures <- list.files("figures", full.names = TRUE)
+    shrink <- c("--force", "--strip", "--nofs", "--ext", ".png", figures)
+    if (system2("pngquant", shrink) != 0) stop("pngquant failed.")
+
+    unlink(Sys.glob(file.path(TARGET, "figures", paste0(name, "-*.png"))))
+    file.copy(figures, file.path(TARGET, "figures"))
+    file <- paste0(name, ".Rmd")
     note <- "<!-- Generated from tools/vignettes/%s: edit that file. -->"
-    text <- trimws(readLines(file), "right")
-    writeLines(c(text, "", sprintf(note, file)), file)
+    writeLines(c(text, "", sprintf(note, file)), file.path(TARGET, file))
     message("Wrote ", file.path("vignettes", file))
 }
 
@@ -37,6 +52,4 @@ if (length(wanted) == 0) wanted <- available
 if (!all(wanted %in% available)) {
     stop("Choose from: ", toString(available), call. = FALSE)
 }
-
-options(knitr.kable.NA = "", width = 80)
 for (name in wanted) precompute(name)
