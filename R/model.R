@@ -48,6 +48,14 @@ countFittedCells <- function(model) model$codes$points$dim[2]
 
 countTrainedCells <- function(model) length(model$trained)
 
+# Their `codes`, and their places in the `latent` space, as packed floats.
+trainedCells <- function(model) {
+    list(
+        codes = lapply(model$codes, floatColumns, model$trained),
+        latent = model$engine$atlas$latent
+    )
+}
+
 # Of the map, and of the latent space.
 countDimensions <- function(model) {
     atlas <- model$engine$atlas

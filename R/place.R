@@ -33,9 +33,14 @@ placeCells <- function(model, source, told, logged, novelty, resources) {
     scale <- guessNewScale(model, source, logged)
     view <- viewOf(model, source, scale, resources$n_threads)
     view <- alignBatches(view, modelFactors(model), source, told, resources)
+    known <- if (novelty) {
+        list(
+            measures = modelNovelty(model)$training,
+            ambient = ambientReference(model, view$rows)
+        )
+    }
     parts <- overBlocks(
-        source, placeBlock, resources, view = view,
-        training = if (novelty) modelNovelty(model)$training
+        source, placeBlock, resources, view = view, known = known
     )
     survey <- mergeSurveys(parts)
     used <- paste("rownames(newdata) %in%", MODELLED_GENES_CODE)
@@ -67,21 +72,28 @@ noveltyOf <- function(blocks, placed, model, view, resources) {
             own(parts), scale, own(placed$latent), batch, resources$n_threads
         )
     }
+    scores <- pmax(scores, collect(blocks, "ambient"))
     stats::setNames(scores, rownames(placed$latent))
 }
 
-placeBlock <- function(cells, source, view, training, n_threads) {
+# `known` is NULL, or what novelty needs of the training cells.
+placeBlock <- function(cells, source, view, known, n_threads) {
     part <- readChecked(cells, source, view$reading, n_threads)
     given <- newCells(list(part$block), view$reading, view$design, cells)
     part$block <- NULL
-    c(part, cpp_place(view$engine, given, training, n_threads))
+    placed <- cpp_place(view$engine, given, known$measures, n_threads)
+    placed$ambient <- if (!is.null(known)) {
+        scoreAmbient(given, placed, view$engine, known$ambient, n_threads)
+    }
+    c(part, placed)
 }
 
 # Below this share of the first layer's information, places are unreliable.
 LEAST_INFORMATION <- 0.15
 
-# The `engine` and the `reading` for a source's rows. A gene that it lacks was
-# not measured, so depth and projection do without it.
+# The `engine` and the `reading` for a source, and the model's `rows` for its
+# own. A gene that it lacks was not measured, so depth and projection do without
+# it.
 viewOf <- function(model, source, scale, n_threads) {
     rows <- matchRows(model, source)
     role <- modelRoles(model)
@@ -98,7 +110,7 @@ viewOf <- function(model, source, scale, n_threads) {
         if (left < LEAST_INFORMATION) failOnAbsent(model, source, absent)
         engine <- withFirstLayer(engine, rest$first)
     }
-    list(engine = engine, reading = reading)
+    list(engine = engine, reading = reading, rows = rows)
 }
 
 failOnAbsent <- function(model, source, absent) {

@@ -34,7 +34,8 @@
 #'   much of its expression the decoder does not expect, in robust standard
 #'   deviations above training cells of the same depth. Known cells lie around
 #'   0, and above 3 is suspect. For cells from another lab give `batch`, so that
-#'   the change of lab alone does not raise it.
+#'   the change of lab alone does not raise it. A droplet that is likelier to
+#'   be a sample of all training cells' molecules than a cell scores high too.
 #' @param genes For expression and dropout: names, positions or a logical vector
 #'   over the training data's genes. By default, all that were used.
 #' @param batch Each new cell's batch, in any form that [vasc()] takes. A model
