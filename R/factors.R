@@ -17,7 +17,7 @@ designOf <- function(design, cells) {
 }
 
 # What a model keeps of them: the `levels` of each variable, and each
-# covariate's `centre` and `spread`.
+# covariate's `centre`, `spread` and `range`.
 describeFactors <- function(batch, covariates) {
     factors <- list(levels = lapply(batch, levels))
     if (is.null(covariates)) return(factors)
@@ -25,7 +25,8 @@ describeFactors <- function(batch, covariates) {
     c(factors, list(
         covariates = colnames(covariates),
         centre = unname(colMeans(covariates)),
-        spread = unname(replace(spread, spread == 0, Inf))
+        spread = unname(replace(spread, spread == 0, Inf)),
+        range = unname(apply(covariates, 2, range))
     ))
 }
 
@@ -59,7 +60,22 @@ pairCovariates <- function(factors, covariates) {
     if (anyNA(at) || length(at) != ncol(covariates)) {
         fail("`covariates` must be the model's own: ", listSome(known), ".")
     }
-    covariates[, at, drop = FALSE]
+    covariates <- covariates[, at, drop = FALSE]
+    for (i in seq_along(known)) {
+        checkSameUnit(covariates[, i], factors$range[, i], known[i])
+    }
+    covariates
+}
+
+# Per cents in place of shares would move cells a hundred times too far.
+checkSameUnit <- function(values, range, name) {
+    far <- values[abs(values - mean(range)) > 10 * diff(range)]
+    if (length(far) == 0 || diff(range) == 0) return(invisible())
+    fail(
+        listSome(name), " in `covariates` is ", signif(far[1], 3), " for a ",
+        "new cell, and ran from ", paste(signif(range, 3), collapse = " to "),
+        " in training. Give it in the same unit."
+    )
 }
 
 # Sets one level of some variables for all cells.

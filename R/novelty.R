@@ -9,12 +9,14 @@ calibrateNovelty <- function(engine, job, n_threads) {
     measures <- cpp_measure_training(engine, list(
         blocks = job$blocks, reading = job$reading, design = job$design
     ), n_threads)
-    # Noise widens the gap in shallow cells. Neighbours show by how much.
+    # Noise widens the gap in shallow cells. Neighbours show by how much, over
+    # the `span` of depths in which they differ.
     apart <- measures$own - measures$nearby
     ordinary <- apply(measures$nearby[, 1:2], 2, stats::quantile, 0.75)
     scale <- list(
         local = 0.5, most_nearby = c(ordinary, max(measures$nearby[, 3])),
         weights = c(1, 0.6), training = packFloats(t(measures$own)),
+        span = stats::mad(apart[, 3]),
         slopes = colSums(apart[, 1:2] * apart[, 3]) / (sum(apart[, 3]^2) + 0.1)
     )
     scale$parts <- apply(levelMeasures(measures, scale), 2, robustScale)
@@ -22,17 +24,22 @@ calibrateNovelty <- function(engine, job, n_threads) {
     scale
 }
 
+# Shallow cells are often odd in other ways too, so a slope overstates what
+# depth alone does. Beyond its span, half of it is taken.
 levelMeasures <- function(measures, scale) {
     nearby <- t(pmin(t(measures$nearby), scale$most_nearby))
     x <- measures$own - scale$local * nearby
-    x[, 1:2, drop = FALSE] - outer(x[, 3], scale$slopes)
+    beyond <- pmax(nearby[, 3] - measures$own[, 3] - scale$span, 0)
+    x[, 1:2, drop = FALSE] - outer(x[, 3] + beyond / 2, scale$slopes)
 }
 
 # Gap and misfit in robust standard deviations. `share` is that of a cell's
-# molecules which lie in the measured genes.
+# molecules which lie in the measured genes. It differs between types, which
+# blurs the misfit.
 noveltyParts <- function(measures, scale, share = 1) {
     x <- t(levelMeasures(measures, scale)) - c(0, log(share))
-    t((x - scale$parts[1, ]) / scale$parts[2, ])
+    spread <- sqrt(scale$parts[2, ]^2 + c(0, log(share) / 2)^2)
+    t((x - scale$parts[1, ]) / spread)
 }
 
 # The gap finds most unseen types. The misfit finds those that differ only in

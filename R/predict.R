@@ -42,7 +42,7 @@
 #'   with batches needs it, and any model takes new names. Several variables are
 #'   matched to the model's by name, or else in order.
 #' @param covariates For a model with covariates: those of the new cells,
-#'   matched as `batch` is.
+#'   matched as `batch` is, and in the same units as in training.
 #' @param as_batch For expression and dropout: one of the model's batches, to
 #'   decode every cell as that batch would show it. With several variables, a
 #'   vector such as `c(donor = "A", kit = "v3")`. By default each cell is

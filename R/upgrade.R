@@ -146,7 +146,7 @@ upgradeNovelty <- function(old) {
         local = 0, most_nearby = c(0, 0, 0), weights = c(2, !old$scale$logged),
         training = packFloats(matrix(0, 3, length(old$trained))),
         slopes = c(slope, 0), parts = unname(cbind(gap, novelty$parts[, 2])),
-        whole = novelty$whole
+        span = Inf, whole = novelty$whole
     )
 }
 

@@ -27,6 +27,7 @@ test_that("new cells need the model's covariates, by name or in order", {
         predict(fit, x[, 7, drop = FALSE], covariates = both[7, ]),
         fit$embedding[7, , drop = FALSE]
     )
+    expect_error(predict(fit, x, covariates = 100 * both), "cycle.*same unit")
     expect_error(predict(fit, x), "give `covariates`")
     expect_error(predict(fit, x, covariates = CYCLE), "\"cycle\", \"other\"")
     expect_error(

@@ -86,7 +86,7 @@ test_that("genes that a query lacks are not taken for zeros", {
     highest <- order(-Matrix::rowSums(x))[1:40]
     for (rest in list(x[-highest, ], x[1:200, ])) {
         expect_gt(shareRight(labelsFor(rest), HELD), 0.94)
-        expect_lt(abs(median(predict(REFERENCE, rest, "novelty"))), 1)
+        expect_lt(mean(predict(REFERENCE, rest, "novelty") > 3), 0.06)
         expect_equal(
             predict(REFERENCE, rest, "dropout"),
             predict(REFERENCE, x, "dropout"), tolerance = 0.1

@@ -97,7 +97,7 @@ test_that("an old model decodes cells as one of its batches", {
 })
 
 test_that("an old model flags unseen cells, and not known ones", {
-    for (case in OLD[names(OLD) != "logged-paper"]) {
+    for (case in OLD) {
         batch <- case$arguments$batch
         known <- predict(case$fit, case$x, "novelty", batch = batch)
         expect_lt(abs(median(known)), 1)
