@@ -44,27 +44,19 @@ upgradeFit <- function(fit) {
     fit
 }
 
+# Whether its first layer is one of principal components.
+isSolved <- function(old) length(old$engine$components$axes$bytes) > 0
+
 upgradeEngine <- function(old, map, n_variables) {
     engine <- old$engine
     network <- withoutLatentScale(engine$network, engine)
-    axes <- engine$components$axes
-    solved <- length(axes$bytes) > 0
-    layer <- if (solved) {
-        centre <- unpackFloats(engine$components$centre)
-        list(weight = axes, bias = packFloats(-centre))
-    } else {
-        network$encoder[[1]]
-    }
+    solved <- isSolved(old)
+    first <- upgradeFirstLayer(old, network)
     if (!solved) network$encoder[[1]] <- NULL
-    ones <- packFloats(rep(1, layer$weight$dim[2]))
     nothing <- list(weight = NO_FLOATS, bias = NO_FLOATS)
     n_levels <- network$decoder[[1]]$weight$dim[2] - engine$n_latent
     list(
-        depth = old$scale$depth,
-        first = list(
-            layer = layer, gene_scale = if (solved) ones else NO_FLOATS,
-            moments = list(mean = ones, square = ones)
-        ),
+        depth = old$scale$depth, first = first,
         corrections = upgradeShifts(engine$shifts, n_variables),
         network = c(network, list(likelihood = NO_FLOATS)),
         n_latent = engine$n_latent,
@@ -81,6 +73,20 @@ upgradeEngine <- function(old, map, n_variables) {
         reference = if (solved) old$scores else NO_FLOATS,
         inflation = packFloats(numeric(solved * old$scores$dim[1]))
     )
+}
+
+# Its moments are filled in once the engine can decode.
+upgradeFirstLayer <- function(old, network) {
+    ones <- packFloats(rep(1, sum(old$role >= 0)))
+    first <- list(
+        layer = network$encoder[[1]], gene_scale = NO_FLOATS,
+        moments = list(mean = ones, square = ones)
+    )
+    if (!isSolved(old)) return(first)
+    components <- old$engine$components
+    bias <- packFloats(-unpackFloats(components$centre))
+    first$layer <- list(weight = components$axes, bias = bias)
+    replace(first, "gene_scale", list(ones))
 }
 
 # The map was this many times the encoder's output.
@@ -125,8 +131,7 @@ usualInputs <- function(engine, cells, old) {
     x <- sweep(logs, 2, old$peak[some], `/`)
     # A value that is seen at all is seldom below a quarter of the peak.
     square <- x * (0.25 + 0.75 * x)
-    solved <- length(engine$reference$bytes) > 0
-    length <- if (solved) mean(colSums(square)) else 1
+    length <- if (isSolved(old)) mean(colSums(square)) else 1
     amounts <- rowMeans(2^logs - 1)
     list(
         mean = rowMeans(x) / sqrt(length), square = rowMeans(square) / length,
@@ -141,7 +146,10 @@ upgradeNovelty <- function(old) {
     slope <- sum(depth * log(novelty$gap)) / (sum(depth^2) + 0.01)
     level <- mean(log(novelty$gap) - slope * novelty$depth)
     ratio <- pmax(novelty$parts[, 1], 0.05)
-    gap <- c(level + log(ratio[1]), ratio[2] / ratio[1])
+    spread <- ratio[2] / ratio[1]
+    # Gaps on a map vary too widely for a log's deviation to be a relative one.
+    if (!isSolved(old)) spread <- log1p(2.5 * spread) / 2.5
+    gap <- c(level + log(ratio[1]), spread)
     list(
         local = 0, most_nearby = c(0, 0, 0), weights = c(2, !old$scale$logged),
         training = packFloats(matrix(0, 3, length(old$trained))),
