@@ -42,7 +42,8 @@ from 0.37 to 1 and is not a share of zeros.
 much of its expression the decoder does not expect, in robust standard
 deviations above training cells of the same depth. Known cells lie around
 0, and above 3 is suspect. For cells from another lab give \code{batch}, so that
-the change of lab alone does not raise it.
+the change of lab alone does not raise it. A droplet that is likelier to
+be a sample of all training cells' molecules than a cell scores high too.
 }}
 
 \item{genes}{For expression and dropout: names, positions or a logical vector
@@ -71,7 +72,7 @@ repeated runs, and the blocks of data on disk.}
 where there are any.}
 
 \item{covariates}{For a model with covariates: those of the new cells,
-matched as \code{batch} is.}
+matched as \code{batch} is, and in the same units as in training.}
 
 \item{as_batch}{For expression and dropout: one of the model's batches, to
 decode every cell as that batch would show it. With several variables, a
