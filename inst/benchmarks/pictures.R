@@ -4,7 +4,7 @@
 source("inst/benchmarks/common.R")
 source(benchmarkFile("simulated.R"))
 
-# A panel holds a `map`, its cells' `label` and a `title`.
+# A panel holds a `map`, its cells' `label`, a `title` and the cells `shown`.
 drawSheet <- function(name, panels, columns, side = 400) {
     path <- file.path("out", paste0(name, ".png"))
     rows <- ceiling(length(panels) / columns)
@@ -13,18 +13,19 @@ drawSheet <- function(name, panels, columns, side = 400) {
     par(mfrow = c(rows, columns), mar = c(1, 1, 3, 1), cex.main = 2)
     for (panel in panels) {
         colours <- rep_len(palette.colors(NULL, "Polychrome 36")[-2], 1000)
-        order <- withFixedSeed(sample(nrow(panel$map)))
+        order <- withFixedSeed(sample(seq_len(nrow(panel$map))[panel$shown]))
         plot(
             panel$map[order, ], col = colours[as.factor(panel$label)[order]],
-            pch = 16, cex = min(2, max(0.3, 40 / sqrt(length(order)))),
+            pch = 16, cex = min(2, max(0.3, 40 / sqrt(nrow(panel$map)))),
+            xlim = range(panel$map[, 1]), ylim = range(panel$map[, 2]),
             asp = 1, xaxt = "n", yaxt = "n", main = panel$title
         )
     }
     cat(path, "\n")
 }
 
-newPanel <- function(map, label, title) {
-    list(map = map, label = label, title = title)
+newPanel <- function(map, label, title, shown = TRUE) {
+    list(map = map, label = label, title = title, shown = shown)
 }
 
 # Of the peers, only Seurat's is given the batches.
@@ -58,9 +59,7 @@ if (length(wanted("simulated")) > 0) {
     label <- factor(labelsOf(1e5))
     inside <- seq_along(label) %in% fit$model$trained
     drawSheet("simulated", columns = 3, side = 800, Map(
-        function(cells, title) {
-            newPanel(fit$embedding[cells, ], label[cells], title)
-        },
+        function(shown, title) newPanel(fit$embedding, label, title, shown),
         list(TRUE, inside, !inside),
         c("100,000 simulated cells", "In the sketch", "Outside it")
     ))
