@@ -58,8 +58,8 @@ logCountChance <- function(x, share, depth, law, zero_inflation) {
     )
 }
 
-# Each entry's slopes are taken numerically, so no algebra is trusted. A logit is
-# held within bounds, and keeps its slope at the upper one.
+# Each entry's slopes are taken numerically, so no algebra is trusted. A logit
+# is held within bounds, and keeps its slope at the upper one.
 countLoss <- function(raw, law, p) {
     a <- pmin(pmax(raw, -25), 2)
     depth <- rep(p$depth, each = nrow(a))
