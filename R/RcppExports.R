@@ -61,10 +61,6 @@ cpp_cell_draws <- function(cells, round) {
     .Call(`_vasc_cpp_cell_draws`, cells, round)
 }
 
-cpp_xmap <- function(X, O) {
-    .Call(`_vasc_cpp_xmap`, X, O)
-}
-
 cpp_correlate <- function(blocks, n_genes, divisors, ranks, n_threads) {
     .Call(`_vasc_cpp_correlate`, blocks, n_genes, divisors, ranks, n_threads)
 }

@@ -28,8 +28,8 @@ fastSettings <- function(n) {
         most_shrinkage = 0.3,
         batch_size = 256, epoch_steps = 25, warm_up = 0.05, cool_down = 0.6,
         max_epochs = max(5, ceiling(0.36 * sqrt(n))), evening = 0.35,
-        scored_weight = 0.85, n_neighbours = 20,
-        neighbour_weight = 1, anchor_weight = 0.005
+        scored_weight = 0.85, n_neighbours = 14,
+        neighbour_weight = 1, anchor_weight = 0.0047
     )
 }
 
@@ -44,7 +44,8 @@ RECIPES <- list(
         shrink = function(settings, n) {
             settings$n_pcs <- min(settings$n_pcs, max(n %/% 2 - 1, 2))
             settings$n_latent <- min(settings$n_latent, settings$n_pcs)
-            settings$n_neighbours <- min(settings$n_neighbours, ceiling(n / 7))
+            few <- max(4, n %/% 6)
+            settings$n_neighbours <- min(settings$n_neighbours, few)
             settings
         }
     ),
@@ -68,7 +69,6 @@ resolveSettings <- function(recipe, control, ncomponents, n_cells) {
     }
     n <- min(n_cells, c(control$max_cells, usual$max_cells)[1])
     settings <- own$settings(n)
-    for (k in names(settings)) if (nzchar(Sys.getenv(k))) settings[[k]] <- as.numeric(Sys.getenv(k)) # TUNE
     given <- intersect(names(control), names(settings))
     settings[given] <- control[given]
     c(list(recipe = recipe, ncomponents = ncomponents), own$shrink(settings, n))

@@ -68,10 +68,15 @@ upgradeEngine <- function(old, map, n_variables) {
         ),
         atlas = list(
             latent = packFloats(t(map[old$trained, , drop = FALSE])),
-            map = NO_FLOATS
+            map = NO_FLOATS, handicap = NO_FLOATS, n_neighbours = 1,
+            group_reach = 1, local_reach = 1, spreading = 0
         ),
         reference = if (solved) old$scores else NO_FLOATS,
-        inflation = packFloats(numeric(solved * old$scores$dim[1]))
+        inflation = packFloats(numeric(solved * old$scores$dim[1])),
+        novelty = list(
+            n_components = 15, n_neighbours = 5, n_gap_neighbours = 5,
+            least_share = 0.03
+        )
     )
 }
 

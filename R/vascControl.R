@@ -6,7 +6,7 @@
 #' @section Defaults:
 #' `n` is the number of cells trained on. A recipe refuses a setting that has no
 #' value here. For few cells, the fast recipe lowers `n_pcs` to under half of
-#' them, `n_latent` to `n_pcs`, and `n_neighbours` to a seventh of them.
+#' them, `n_latent` to `n_pcs`, and `n_neighbours` to a sixth of them.
 #'
 #' | Setting | Fast | Paper |
 #' |---|---|---|
@@ -23,9 +23,9 @@
 #' | `kl_weight` | `1.4` | `1` |
 #' | `n_pcs` | `70` | |
 #' | `n_latent` | `32` | |
-#' | `n_neighbours` | `20` | |
+#' | `n_neighbours` | `14` | |
 #' | `neighbour_weight` | `1` | |
-#' | `anchor_weight` | `0.005` | |
+#' | `anchor_weight` | `0.0047` | |
 #' | `sampled_genes` | `512` | |
 #' | `per_million` | | `TRUE` |
 #' | `l1` | | `0.01` |

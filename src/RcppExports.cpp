@@ -193,17 +193,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_xmap
-Rcpp::NumericMatrix cpp_xmap(const Rcpp::NumericMatrix& X, const Rcpp::NumericMatrix& O);
-RcppExport SEXP _vasc_cpp_xmap(SEXP XSEXP, SEXP OSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type X(XSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type O(OSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_xmap(X, O));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_correlate
 arma::mat cpp_correlate(const Rcpp::List& blocks, int n_genes, const arma::vec& divisors, const arma::mat& ranks, int n_threads);
 RcppExport SEXP _vasc_cpp_correlate(SEXP blocksSEXP, SEXP n_genesSEXP, SEXP divisorsSEXP, SEXP ranksSEXP, SEXP n_threadsSEXP) {
@@ -350,7 +339,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_project", (DL_FUNC) &_vasc_cpp_project, 4},
     {"_vasc_cpp_nearest", (DL_FUNC) &_vasc_cpp_nearest, 4},
     {"_vasc_cpp_cell_draws", (DL_FUNC) &_vasc_cpp_cell_draws, 2},
-    {"_vasc_cpp_xmap", (DL_FUNC) &_vasc_cpp_xmap, 2},
     {"_vasc_cpp_correlate", (DL_FUNC) &_vasc_cpp_correlate, 5},
     {"_vasc_cpp_count_rows", (DL_FUNC) &_vasc_cpp_count_rows, 1},
     {"_vasc_cpp_fill_buckets", (DL_FUNC) &_vasc_cpp_fill_buckets, 5},

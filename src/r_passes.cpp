@@ -36,7 +36,8 @@ Rcpp::RObject cpp_components(const Rcpp::List& blocks, const Rcpp::List& reading
         const Sparse by_cell = prepare(input).x;
         Sparse by_gene;
         transpose(by_cell, first_indices(by_cell.n_cols()), by_gene);
-        return solve_first_layer(by_cell, by_gene, arma::ones<Vector>(input.n_genes), rank, 1).first;
+        return solve_first_layer(by_cell, by_gene, arma::ones<Vector>(input.n_genes), rank, 1)
+            .first;
     }));
 }
 
@@ -56,7 +57,8 @@ Rcpp::List cpp_nearest(const Rcpp::NumericMatrix& points, const Rcpp::NumericMat
     const Nearest found = r::compute(n_threads, [&] { return find_nearest(known, asked, k); });
     Rcpp::IntegerMatrix index(queries.nrow(), static_cast<int>(found.index.n_rows));
     for (int j = 0; j < index.nrow(); ++j) {
-        for (int i = 0; i < index.ncol(); ++i) index(j, i) = static_cast<int>(found.index.at(i, j) + 1);
+        for (int i = 0; i < index.ncol(); ++i)
+            index(j, i) = static_cast<int>(found.index.at(i, j) + 1);
     }
     return List::create(Named("index") = index,
                         Named("distance") = r::wrap_rows(arma::sqrt(found.distance)));
@@ -70,9 +72,3 @@ Rcpp::NumericVector cpp_cell_draws(const Rcpp::IntegerVector& cells, int round) 
     for (R_xlen_t i = 0; i < cells.size(); ++i) draws[i] = uniform(key, cells[i]);
     return draws;
 }
-
-// TUNE
-#include "map/layout.h"
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_xmap(const Rcpp::NumericMatrix& X, const Rcpp::NumericMatrix& O) { Matrix x = r::from_rows(X);
- return r::wrap_rows(lay_out(x, r::from_rows(O), {2, std::min<size_t>(tune("nn",15),std::max<size_t>(3,x.n_cols/tune("nnd",8))),1/tune("push",5),tune("anchor",0.005)})); }

@@ -8,7 +8,8 @@ namespace {
 using Rcpp::List;
 using Rcpp::Named;
 
-constexpr const char* kDamaged = "The saved model or checkpoint is damaged: a part has the wrong size.";
+constexpr const char* kDamaged =
+    "The saved model or checkpoint is damaged: a part has the wrong size.";
 
 // Calls f(name, field) for each field, so that one list serves saving and loading.
 // clang-format off
@@ -29,14 +30,19 @@ VASC_FIELDS(CovariateEffects, VASC_FIELD(slopes), VASC_FIELD(landmarks), VASC_FI
 VASC_FIELDS(Corrections, VASC_FIELD(depth), VASC_FIELD(covariates), VASC_FIELD(batches))
 VASC_FIELDS(DesignCode, VASC_FIELD(n_covariates), VASC_FIELD(n_levels))
 VASC_FIELDS(GatedValues, VASC_FIELD(zero_inflation), VASC_FIELD(temperature))
-VASC_FIELDS(Counts, VASC_FIELD(zero_inflation), VASC_FIELD(depth), VASC_FIELD(log_base))
+VASC_FIELDS(Counts, VASC_FIELD(zero_inflation), VASC_FIELD(depth), VASC_FIELD(log_base),
+            VASC_FIELD(calibration))
 VASC_FIELDS(LatentSpace, VASC_FIELD(decoded), VASC_FIELD(scored), VASC_FIELD(scored_weight), VASC_FIELD(joined),
             VASC_FIELD(turned))
-VASC_FIELDS(Atlas, VASC_FIELD(latent), VASC_FIELD(map))
+VASC_FIELDS(Atlas, VASC_FIELD(latent), VASC_FIELD(map), VASC_FIELD(handicap), VASC_FIELD(n_neighbours),
+            VASC_FIELD(group_reach), VASC_FIELD(local_reach), VASC_FIELD(spreading))
+VASC_FIELDS(NoveltyOptions, VASC_FIELD(n_components), VASC_FIELD(n_neighbours),
+            VASC_FIELD(n_gap_neighbours), VASC_FIELD(least_share))
 VASC_FIELDS(Codes, VASC_FIELD(points), VASC_FIELD(sizes))
 VASC_FIELDS(Model, VASC_FIELD(depth), VASC_FIELD(first), VASC_FIELD(corrections),
             VASC_FIELD(network), VASC_FIELD(n_latent), VASC_FIELD(design), VASC_FIELD(readout),
-            VASC_FIELD(space), VASC_FIELD(atlas), VASC_FIELD(reference), VASC_FIELD(inflation))
+            VASC_FIELD(space), VASC_FIELD(atlas), VASC_FIELD(reference), VASC_FIELD(inflation),
+            VASC_FIELD(novelty))
 #undef VASC_FIELDS
 #undef VASC_FIELD
 // clang-format on
@@ -71,7 +77,8 @@ Matrix load_floats(const List& saved) {
 template <class Data>
 Data load_numbers(SEXP saved) {
     for (const double x : Rcpp::NumericVector(saved)) {
-        require(std::is_floating_point_v<Data> ? std::isfinite(x) : x >= 0 && x <= INT32_MAX, kDamaged);
+        require(std::is_floating_point_v<Data> ? std::isfinite(x) : x >= 0 && x <= INT32_MAX,
+                kDamaged);
     }
     return Rcpp::as<Data>(saved);
 }
@@ -147,7 +154,9 @@ VASC_SAVED(BatchShift);
 VASC_SAVED(Matrix);
 
 List wrap_placed(const Placed& cells) {
-    return List::create(Named("embedding") = wrap_rows(cells.map), Named("latent") = wrap_rows(cells.latent), Named("codes") = save(cells.codes));
+    return List::create(Named("embedding") = wrap_rows(cells.map),
+                        Named("latent") = wrap_rows(cells.latent),
+                        Named("codes") = save(cells.codes));
 }
 
 Model load_model(SEXP saved) {

@@ -58,10 +58,4 @@ std::vector<Value> elements_of(const std::vector<Value>& x, const Indices& place
     return out;
 }
 
-// TUNE
-inline float tune(const char* name, float usual) {
-    const char* text = getenv(name);
-    return text && *text ? atof(text) : usual;
-}
-
 }  // namespace vasc

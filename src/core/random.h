@@ -26,11 +26,10 @@ enum class Purpose : uint32_t {
     kGate,
     kInput,
     kShrink,
-    kPartner,
+    kLayout,
     kGenes,
     kAxes,
-    kSketch,
-    kThinning
+    kSketch
 };
 
 // The key for one position under another key.

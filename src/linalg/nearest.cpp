@@ -36,7 +36,8 @@ class Shortlist {
         if (points.begin == 0) bar_ = first_bar(scores, points.size(), k);
         const size_t n = simd::kernels().find_above(scores, points.size(), bar_, space.data());
         for (size_t i = 0; i < n; ++i) {
-            ranks_.push_back(rank_of(scores[space[i]], static_cast<uint32_t>(points.begin + space[i])));
+            ranks_.push_back(
+                rank_of(scores[space[i]], static_cast<uint32_t>(points.begin + space[i])));
         }
         if (ranks_.size() < 2 * k) return;
         std::nth_element(ranks_.begin(), ranks_.begin() + (k - 1), ranks_.end(), std::greater<>());
@@ -72,16 +73,19 @@ class Shortlist {
 Nearest search(const Matrix& points, const Matrix& queries, size_t k, bool skip_self) {
     Nearest out{IndexMatrix(k, queries.n_cols), Matrix(k, queries.n_cols)};
     if (k == 0) return out;
-    const Matrix rows = points.t();
+    // Far from the origin, the products would lose the distances to rounding.
+    const Vector centre = arma::mean(points, 1);
+    const Matrix rows = (points.each_col() - centre).t();
     const Vector offset = arma::sum(arma::square(rows), 1) / -2;
     const size_t width = std::min<size_t>(kPointsPerTile, points.n_cols);
     parallel_ranges(queries.n_cols, kQueriesPerTask, [&](Range asked) {
         Matrix scores(width, asked.size(), arma::fill::none);
+        const Matrix centred = queries.cols(asked.begin, asked.end - 1).eval().each_col() - centre;
         std::vector<Shortlist> lists(asked.size());
         Indices space(width);
         for (size_t t = 0; t < count_pieces(points.n_cols, width); ++t) {
             const Range tile = piece(t, width, points.n_cols);
-            simd::Product p = product(read(rows), read(queries, asked), write(scores));
+            simd::Product p = product(read(rows), read(centred), write(scores));
             p.a += tile.begin;
             p.m = tile.size();
             p.bias = offset.memptr() + tile.begin;

@@ -5,11 +5,23 @@
 
 namespace vasc {
 
+// Cells within this squared distance in the latent space differ by rounding alone.
+constexpr float kSameCell = 1e-5F;
+
 struct Atlas {
     Matrix latent, map;  // dimensions x cells; `map` is empty where the latent space is it
+    // One row, joined to `latent`, in which new cells have 0. It is larger for cells in the thick
+    // of their group, which would otherwise be the nearest to every new cell.
+    Matrix handicap;
+    size_t n_neighbours = 10;  // in the latent space, that place a new cell
+    // Squared lengths on the map: how far a group reaches, and how far a place within it.
+    float group_reach = 1, local_reach = 0.3F;
+    // Averaging draws cells toward their group's centre. They go this much further from it again.
+    float spreading = 0.4F;
 };
 
-// Dimensions x cells. A cell's place depends on no other new cell, and a training cell gets its own.
+// Dimensions x cells. A cell's place depends on no other new cell, and a training cell gets its
+// own.
 Matrix place_on_map(const Atlas& atlas, const Matrix& latent);
 
 }  // namespace vasc

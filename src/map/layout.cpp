@@ -9,110 +9,163 @@
 namespace vasc {
 namespace {
 
-// Cells x cells. A pair's weight is the sum of what each gives the other.
-Sparse neighbour_graph(const IndexMatrix& near) {
+// Cells x cells and symmetric, with a mean weight of 1 for each cell. A column is not sorted.
+Sparse neighbour_graph(const IndexMatrix& near, const LayoutOptions& options) {
     const size_t k = near.n_rows, n = near.n_cols;
-    const Vector by_rank = arma::normalise(arma::pow(arma::regspace<Vector>(1, k), -tune("rp", 0.5)), 1);
-    const float mutual = tune("mutual", 1);
-    std::vector<std::vector<std::pair<uint32_t, float>>> edges(n);
-    for (size_t j = 0; j < n; ++j) {
-        for (size_t rank = 0; rank < k; ++rank) {
-            const uint32_t other = near.at(rank, j), *theirs = near.colptr(other);
-            const size_t back = std::find(theirs, theirs + k, j) - theirs;
-            edges[j].emplace_back(other, (by_rank[rank] + (back < k ? by_rank[back] : 0)) * (back < k ? mutual : 1));
-            if (back == k) edges[other].emplace_back(j, by_rank[rank]);
+    const Vector by_rank = arma::pow(arma::regspace<Vector>(1, k), options.rank_power);
+    IndexMatrix back(k, n);  // a cell's rank in its neighbour's list, or k
+    parallel_each(n, 256, [&](size_t j) {
+        for (size_t i = 0; i < k; ++i) {
+            const uint32_t* theirs = near.colptr(near.at(i, j));
+            back.at(i, j) = static_cast<uint32_t>(std::find(theirs, theirs + k, j) - theirs);
         }
-    }
-    Sparse graph{n, std::vector<size_t>(n + 1), {}, {}};
-    for (size_t j = 0; j < n; ++j) graph.start[j + 1] = edges[j].size();
+    });
+    Sparse graph{n, std::vector<size_t>(n + 1, k), {}, {}};
+    graph.start[0] = 0;
+    for (size_t i = 0; i < near.n_elem; ++i) graph.start[near[i] + 1] += back[i] == k ? 1 : 0;
     graph.allocate_from_lengths();
-    Vector degree(n, arma::fill::zeros);
-    for (size_t j = 0; j < n; ++j) for (auto& e : edges[j]) degree[j] += e.second;
-    degree = arma::pow(degree, -tune("dp", 0) / 2);
+    std::vector<size_t> next = graph.start;
+    const auto join = [&](size_t cell, size_t other, float weight) {
+        graph.index[next[cell]] = static_cast<uint32_t>(other);
+        graph.value[next[cell]++] = weight;
+    };
     for (size_t j = 0; j < n; ++j) {
-        size_t at = graph.start[j];
-        for (const auto& [other, weight] : edges[j]) {
-            graph.index[at] = other;
-            graph.value[at++] = weight * degree[j] * degree[other];
+        for (size_t i = 0; i < k; ++i) {
+            const size_t other = near.at(i, j), rank = back.at(i, j);
+            join(j, other,
+                 rank < k ? options.mutual_gain * (by_rank[i] + by_rank[rank]) : by_rank[i]);
+            if (rank == k) join(other, j, by_rank[i]);
         }
     }
-    graph.value *= n / arma::accu(graph.value);
+    graph.value *= static_cast<float>(n) / arma::accu(graph.value);
     return graph;
 }
 
-template <size_t kDims>
-float attract(const Matrix& map, simd::Entries edges, size_t cell, float* force, float tail) {
-    const size_t dims = kDims > 0 ? kDims : map.n_rows;
-    const float* own = map.colptr(cell);
-    float total = 0, pull[kDims > 0 ? kDims : 256] = {};
-    for (size_t i = 0; i < edges.size; ++i) {
-        const float* other = map.memptr() + edges.index[i] * dims;
-        float square = 1;
-        for (size_t d = 0; d < dims; ++d) square += (other[d] - own[d]) * (other[d] - own[d]);
-        const float weight = edges.value[i] * (1 / square + tail);
-        for (size_t d = 0; d < dims; ++d) pull[d] += weight * (other[d] - own[d]);
-        total += edges.value[i];
-    }
-    std::copy_n(pull, dims, force);
-    return total;
+// For each cell, the sum of its neighbours' columns of `x`, weighted.
+Matrix neighbour_sums(const Sparse& graph, const Matrix& x) {
+    Matrix sums(arma::size(x), arma::fill::zeros);
+    parallel_each(x.n_cols, 256, [&](size_t j) {
+        simd::kernels().gather(graph.column(j), x.memptr(), x.n_rows, sums.colptr(j));
+    });
+    return sums;
 }
+
+Matrix starting_places(const Matrix& outline, const Sparse& graph, const Vector& degree,
+                       const LayoutOptions& options) {
+    // Without it, cells that start in one place, or in one plane, would never part.
+    constexpr float kJitter = 1e-2F;
+    const auto n = static_cast<float>(outline.n_cols);
+    Matrix leading = outline;
+    leading.resize(std::max(options.start_components, options.n_dimensions), outline.n_cols);
+    const float room = std::pow(std::max(1.0F, options.roomy_below / n), options.roomy_power);
+    leading *=
+        room * options.start_radius / std::sqrt(arma::accu(arma::square(leading)) / n + 1e-20F);
+    Matrix places = stress_layout(leading, options.n_dimensions);
+    for (int round = 0; round < options.smoothing; ++round) {
+        places = (places + scale_columns(neighbour_sums(graph, places), 1 / degree)) / 2;
+    }
+    const uint32_t key = make_key(0, Purpose::kLayout, options.rounds);
+    for (size_t i = 0; i < places.n_elem; ++i) places[i] += kJitter * (uniform(key, i) - 0.5F);
+    return places;
+}
+
+// Scaled so that the whole repulsion is what equal masses would give.
+Vector repelling_masses(const Matrix& places, const LayoutOptions& options) {
+    constexpr size_t kWitnesses = 512;
+    constexpr float kLeastCrowding = 2e-3F;
+    const Indices witnesses = first_indices(std::min<size_t>(kWitnesses, places.n_cols));
+    const Matrix rows = columns_of(places, witnesses).t();
+    Vector crowding(places.n_cols);
+    parallel_each(places.n_cols, 128, [&](size_t j) {
+        crowding[j] = kLeastCrowding + simd::kernels().crowding(rows.memptr(), rows.n_rows,
+                                                                rows.n_cols, places.colptr(j));
+    });
+    const Vector mass = arma::pow(crowding, options.crowding_power);
+    return mass / std::sqrt(arma::dot(arma::square(mass), crowding) / arma::accu(crowding));
+}
+
+// Gradient descent with momentum. A round reads the last one's places, so cells are independent.
+class Descent {
+  public:
+    Descent(const IndexMatrix& near, const Matrix& outline, const LayoutOptions& options)
+        : options_(options),
+          graph_(neighbour_graph(near, options)),
+          degree_(row_of(neighbour_sums(graph_, arma::ones<Matrix>(1, near.n_cols)), 0)),
+          anchors_(starting_places(outline, graph_, degree_, options)),
+          mass_(repelling_masses(anchors_, options)),
+          places_(anchors_),
+          next_(anchors_),
+          velocity_(arma::size(anchors_), arma::fill::zeros) {}
+
+    const Matrix& places() const { return places_; }
+
+    void take_round(size_t round) {
+        const size_t n = places_.n_cols, n_groups = count_pieces(n, options_.repelling_cells);
+        const float progress = static_cast<float>(round) / static_cast<float>(options_.rounds);
+        const float early = std::max(0.0F, 1 - progress / options_.early_share);
+        const float attraction =
+            options_.neighbour_weight * (1 + (options_.exaggeration - 1) * early);
+        const float step = std::min(1.0F, (1 - progress) / (1 - options_.early_share));
+        const Indices order = permutation(n, make_key(0, Purpose::kLayout, round));
+        parallel_for(n_groups, [&](size_t group) {
+            const size_t first = group * n / n_groups, size = (group + 1) * n / n_groups - first;
+            move_group(&order[first], size, options_.repulsion / attraction, step);
+        });
+        places_.swap(next_);
+    }
+
+  private:
+    void move_group(const uint32_t* cells, size_t n, float repulsion, float step) {
+        const size_t dims = places_.n_rows;
+        Matrix rows(n, dims, arma::fill::none), push(n, dims, arma::fill::none);
+        Vector mass(n, arma::fill::none), pull(dims, arma::fill::none);
+        for (size_t i = 0; i < n; ++i) {
+            mass[i] = mass_[cells[i]];
+            for (size_t d = 0; d < dims; ++d) rows.at(i, d) = places_.at(d, cells[i]);
+        }
+        const simd::Kernels& kernels = simd::kernels();
+        kernels.repel(rows.memptr(), mass.memptr(), n, dims, options_.softening, push.memptr());
+        const float hold = options_.anchor_weight;
+        for (size_t i = 0; i < n; ++i) {
+            const size_t j = cells[i];
+            kernels.attract(graph_.column(j), places_.memptr(), dims, j, options_.lasting_pull,
+                            pull.memptr());
+            const float strength = repulsion * mass[i] / static_cast<float>(n);
+            const float rate = step / (degree_[j] + hold);
+            for (size_t d = 0; d < dims; ++d) {
+                const float force = pull[d] + strength * push.at(i, d) +
+                                    hold * (anchors_.at(d, j) - places_.at(d, j));
+                float& velocity = velocity_.at(d, j);
+                velocity = options_.momentum * velocity + std::clamp(rate * force, -1.0F, 1.0F);
+                next_.at(d, j) = places_.at(d, j) + velocity;
+            }
+        }
+    }
+
+    const LayoutOptions& options_;
+    Sparse graph_;
+    Vector degree_;
+    Matrix anchors_;
+    Vector mass_;
+    Matrix places_, next_, velocity_;
+};
 
 }  // namespace
 
-Matrix lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& options) {
-    const size_t n = latent.n_cols, dims = options.n_dimensions;
-    const Sparse graph = neighbour_graph(find_nearest(latent, options.n_neighbours).index);
-    Matrix wide = outline * (tune("scale", 6) * std::pow(std::max(1.0f, 1500.0f / n), tune("sn", 0)) / std::sqrt(arma::accu(arma::square(outline)) / n));
-    wide.resize(std::max<size_t>(dims, wide.n_rows), n);
-    Matrix anchors = stress_layout(wide, dims);
-    const Vector degree = times(Matrix(1, n, arma::fill::ones), graph).t();
-    for (int i = 0; i < tune("smooth", 3); ++i) anchors = (anchors + scale_columns(times(anchors, graph), 1 / degree)) / 2;
-    Matrix map = anchors, next = map, velocity(dims, n, arma::fill::zeros);
-    const size_t rounds = tune("rounds", 200), n_blocks = count_pieces(n, tune("block", 128));
-    const float soft = tune("soft", 0.05), momentum = tune("mom", 0.8), rate = tune("mrate", 1), ex = tune("ex", 1), tail0 = tune("tail", 0), a0 = tune("a0", 1), cap = tune("cap", 1), sw0 = tune("stress", 0), sp = tune("spw", 0), tail1 = tune("tail1", 0);
-    const size_t L = std::min<size_t>(n, tune("nl", 32));
-    Matrix wanted(L, n);
-    for (size_t j = 0; j < n; ++j) for (size_t l = 0; l < L; ++l) wanted.at(l, j) = std::sqrt(arma::accu(arma::square(wide.col(j) - wide.col((j + 1 + l * 7) % n))));
-    Vector mass(n, arma::fill::ones), crowd(n, arma::fill::zeros); const float mp = tune("mp", 0), mu = tune("muntil", 1);
-    for (size_t round = 0; round < rounds; ++round) {
-        const float progress = static_cast<float>(round) / rounds;
-        const float early = std::max(0.0F, 1 - progress / 0.4F);
-        const float push = 1 / (options.neighbour_weight * (1 + (ex - 1) * early));
-        const float hold = options.anchor_weight * (1 + (a0 - 1) * early);
-        const float step = rate * std::min(1.0F, (1 - progress) / 0.6F);
-        const Indices order = permutation(n, make_key(0, Purpose::kPartner, round));
-        parallel_for(n_blocks, [&](size_t b) {
-            const Range block{b * n / n_blocks, (b + 1) * n / n_blocks};
-            const size_t m = block.size();
-            Matrix points(m, dims, arma::fill::none), apart(m, dims, arma::fill::none);
-            for (size_t i = 0; i < m; ++i) for (size_t d = 0; d < dims; ++d) points.at(i, d) = map.at(d, order[block.begin + i]);
-            Vector ms(m), cr(m);
-            for (size_t i = 0; i < m; ++i) ms[i] = mass[order[block.begin + i]];
-            simd::kernels().repel(points.memptr(), ms.memptr(), m, dims, soft, apart.memptr(), cr.memptr());
-            for (size_t i = 0; i < m; ++i) { float& c = crowd[order[block.begin + i]]; c += (round == 0 ? 1 : 0.15F) * (cr[i] / m - c); }
-            float force[256];
-            for (size_t i = 0; i < m; ++i) {
-                const size_t j = order[block.begin + i];
-                const float total = (dims == 2 ? attract<2> : attract<0>)(map, graph.column(j), j, force, tail1 + tail0 * early);
-                for (size_t l = round % 4; l < L && sw0 > 0; l += 4) {
-                    const size_t o = (j + 1 + l * 7) % n;
-                    float sq = 1e-3;
-                    for (size_t d = 0; d < dims; ++d) sq += (map.at(d, o) - map.at(d, j)) * (map.at(d, o) - map.at(d, j));
-                    const float len = std::sqrt(sq), f = sw0 * 4 / L * (len - wanted.at(l, j)) / len * (sp ? 6 / (wanted.at(l, j) + 1) : 1);
-                    for (size_t d = 0; d < dims; ++d) force[d] += f * (map.at(d, o) - map.at(d, j));
-                }
-                for (size_t d = 0; d < dims; ++d) {
-                    const float f = force[d] + push / m * ms[i] * apart.at(i, d) + hold * (anchors.at(d, j) - map.at(d, j));
-                    float& v = velocity.at(d, j);
-                    v = momentum * v + std::clamp(step * f / (total + hold), -cap, cap);
-                    next.at(d, j) = map.at(d, j) + v;
-                }
-            }
-        });
-        map.swap(next);
-        if (round % 5 == 4 && progress < mu) { mass = arma::pow(crowd + 1e-3F, -mp / 2); mass /= std::sqrt(arma::dot(arma::square(mass), crowd) / arma::accu(crowd)); }
+Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& options) {
+    const Nearest near = find_nearest(latent, options.n_neighbours);
+    Descent descent(near.index, outline, options);
+    for (size_t round = 0; round < options.rounds; ++round) descent.take_round(round);
+    Matrix map = descent.places();
+    for (size_t j = 0; j < map.n_cols; ++j) {
+        for (size_t i = 0; i < near.index.n_rows; ++i) {
+            const size_t other = near.index.at(i, j);
+            if (other < j && near.distance.at(i, j) <= kSameCell) map.col(j) = map.col(other);
+        }
     }
-    return apply(principal_axes(map, dims), map);
+    const Matrix spacing = arma::mean(near.distance, 0);
+    return {latent, apply(principal_axes(map, map.n_rows), map),
+            arma::sqrt(options.evening * (spacing.max() - spacing))};
 }
 
 }  // namespace vasc

@@ -9,6 +9,13 @@
 
 namespace vasc {
 
+struct NoveltyOptions {
+    size_t n_components = 20;  // the leading ones, in which cells are compared
+    size_t n_neighbours = 15;  // whose mean is decoded
+    size_t n_gap_neighbours = 5;
+    float least_share = 0.03F;  // that any gene is expected to have, times the number of genes
+};
+
 // In the order in which a cell passes through it.
 struct Model {
     double depth = 0;  // as in Input
@@ -24,6 +31,7 @@ struct Model {
     // trained, since its outputs are then no space to compare cells in.
     Matrix reference;
     Vector inflation;  // the share of each of those scores that a new cell would lack
+    NoveltyOptions novelty;
 
     size_t n_genes() const { return first.n_genes(); }
 };

@@ -8,16 +8,14 @@
 namespace vasc {
 namespace {
 
-constexpr size_t kComponents = 20, kNeighbours = 15, kGapNeighbours = 5;
-// What an unseen gene's share is taken to be, times the number of genes.
-constexpr float kLeastShare = 0.03F;
-
-Matrix leading(const Matrix& x) { return x.head_rows(std::min<size_t>(kComponents, x.n_rows)); }
+Matrix leading(const Model& model, const Matrix& x) {
+    return x.head_rows(std::min<size_t>(model.novelty.n_components, x.n_rows));
+}
 
 // Where the training cells would lie as new ones.
 Matrix known_points(const Model& model) {
     if (model.reference.empty()) return model.atlas.latent;
-    return leading(model.reference.each_col() % (1 - model.inflation));
+    return leading(model, model.reference.each_col() % (1 - model.inflation));
 }
 
 Matrix mean_over(const IndexMatrix& near, const Matrix& x) {
@@ -63,11 +61,12 @@ float misfit(const Model& model, const Readout& readout, simd::Entries cell, con
                          shares.data());
     for (size_t i = 0; i < n; ++i) shares[i] += output.bias[genes[i]];
     readout.to_shares(shares.data(), n, sizes, total * unit);
-    const float least = kLeastShare / static_cast<float>(model.n_genes());
+    const float least = model.novelty.least_share / static_cast<float>(model.n_genes());
     float divergence = 1e-3F;
     for (size_t i = 0; i < n; ++i) {
         const float count = counts[places[i]];
-        const float others = gene_totals.empty() ? 1 : 1 - cell.value[places[i]] / gene_totals[genes[i]];
+        const float others =
+            gene_totals.empty() ? 1 : 1 - cell.value[places[i]] / gene_totals[genes[i]];
         if (others < 1e-3F) continue;
         divergence += count / total * (count - 1) / total / (shares[i] * others + least);
     }
@@ -81,7 +80,7 @@ Matrix measure(const Model& model, const Prepared& cells, const Nearest& near, c
                               : encode(model, mean_over(near.index, model.reference));
     const Matrix hidden = decode_hidden(model, points, design);
     const auto readout = make_readout(model.readout, model.network.likelihood);
-    const size_t k = std::min<size_t>(kGapNeighbours, near.index.n_rows);
+    const size_t k = std::min<size_t>(model.novelty.n_gap_neighbours, near.index.n_rows);
     Matrix out(kMeasures, points.n_cols);
     parallel_each(out.n_cols, 8, [&](size_t j) {
         const simd::Entries cell = cells.x.column(j);
@@ -97,17 +96,19 @@ Matrix measure(const Model& model, const Prepared& cells, const Nearest& near, c
 
 Measures measure_training_cells(const Model& model, const Prepared& cells, const Design& design) {
     Vector gene_totals(model.n_genes(), arma::fill::zeros);
-    for (size_t i = 0; i < cells.x.start.back(); ++i) gene_totals[cells.x.index[i]] += cells.x.value[i];
-    const Nearest near = find_nearest(known_points(model), kNeighbours);
+    for (size_t i = 0; i < cells.x.start.back(); ++i)
+        gene_totals[cells.x.index[i]] += cells.x.value[i];
+    const Nearest near = find_nearest(known_points(model), model.novelty.n_neighbours);
     const Matrix own = measure(model, cells, near, design, gene_totals);
     return {own, mean_over(near.index, own)};
 }
 
 Measures measure_cells(const Model& model, const Prepared& cells, const Placed& placed,
                        const Design& design, const Matrix& training) {
-    const Nearest near = find_nearest(
-        known_points(model), model.reference.empty() ? placed.latent : leading(placed.scores),
-        kNeighbours);
+    const Nearest near =
+        find_nearest(known_points(model),
+                     model.reference.empty() ? placed.latent : leading(model, placed.scores),
+                     model.novelty.n_neighbours);
     return {measure(model, cells, near, design, {}), mean_over(near.index, training)};
 }
 

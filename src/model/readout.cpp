@@ -38,7 +38,7 @@ class GatedReadout : public Readout {
 class CountReadout : public Readout {
   public:
     CountReadout(Counts data, const Vector& likelihood)
-        : data_(data), law_(count_law(likelihood, data.zero_inflation)) {}
+        : data_(std::move(data)), law_(count_law(likelihood, data_.zero_inflation)) {}
 
     float to_expression(float* logits, size_t n, const float* /*sizes*/) const override {
         Vector values(logits, n, false, true);
@@ -50,10 +50,19 @@ class CountReadout : public Readout {
 
     float to_dropout(float* logits, size_t n, const float* sizes) const override {
         simd::kernels().zero_chances(logits, n, sizes[kMolecules], law_);
+        const Vector& curve = data_.calibration;
+        const auto last = static_cast<int>(curve.n_elem) - 1;
+        for (size_t i = 0; i < n; ++i) {
+            const float at = logits[i] * static_cast<float>(last);
+            const int knot = at > 0 ? std::min(static_cast<int>(at), last - 1) : 0;
+            logits[i] =
+                curve[knot] + (at - static_cast<float>(knot)) * (curve[knot + 1] - curve[knot]);
+        }
         return 1;
     }
 
-    void to_shares(float* logits, size_t n, const float* /*sizes*/, float /*total*/) const override {
+    void to_shares(float* logits, size_t n, const float* /*sizes*/,
+                   float /*total*/) const override {
         simd::kernels().expected_shares(logits, n, law_);
     }
 

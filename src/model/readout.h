@@ -19,6 +19,8 @@ struct GatedValues {
 struct Counts {
     bool zero_inflation = true;
     float depth = 1, log_base = 2;
+    // The true chance of a zero, at evenly spaced chances from 0 to 1 by the likelihood.
+    Vector calibration;
 };
 
 using ReadoutData = std::variant<GatedValues, Counts>;
@@ -26,7 +28,8 @@ using ReadoutData = std::variant<GatedValues, Counts>;
 class Readout {
   public:
     virtual ~Readout() = default;
-    // These two return a factor that the values still lack, for the caller to apply as it widens them.
+    // These two return a factor that the values still lack, for the caller to apply as it widens
+    // them.
     virtual float to_expression(float* logits, size_t n, const float* sizes) const = 0;
     virtual float to_dropout(float* logits, size_t n, const float* sizes) const = 0;
     // To shares of the cell's total, which is `total` at the model's depth.

@@ -24,7 +24,8 @@ bool stack_fits(const std::vector<Layer>& layers, size_t n_inputs, const Matrix*
         if (last && next == nullptr) break;
         const size_t own = layers[i].weight.n_rows;
         const size_t read = last ? next->n_rows : layers[i + 1].weight.n_cols;
-        if (read < own || read > own + n_inputs || (!last && !fits(layers[i + 1], read))) return false;
+        if (read < own || read > own + n_inputs || (!last && !fits(layers[i + 1], read)))
+            return false;
     }
     return true;
 }
@@ -46,24 +47,29 @@ bool corrections_fit(const Corrections& c, size_t n_scores, size_t n_covariates)
            all(c.depth.changes,
                [&](const Affine& x) { return fits(x, n_scores) && x.bias.n_elem == n_scores; }) &&
            effects.local.size() == n_covariates &&
-           (n_covariates == 0 || arma::size(effects.slopes) == arma::size(n_scores, n_covariates)) &&
-           all(effects.local, [&](const Matrix& x) { return at_landmarks(effects.landmarks, x); }) &&
+           (n_covariates == 0 ||
+            arma::size(effects.slopes) == arma::size(n_scores, n_covariates)) &&
+           all(effects.local,
+               [&](const Matrix& x) { return at_landmarks(effects.landmarks, x); }) &&
            all(c.batches, [&](const BatchCorrection& b) {
-               return (b.narrowing.empty() || arma::size(b.narrowing) == arma::size(n_scores, n_scores)) && all(b.shifts, [&](const BatchShift& s) {
-                   return s.moves.empty() || at_landmarks(s.landmarks, s.moves);
-               });
+               return (b.narrowing.empty() ||
+                       arma::size(b.narrowing) == arma::size(n_scores, n_scores)) &&
+                      all(b.shifts, [&](const BatchShift& s) {
+                          return s.moves.empty() || at_landmarks(s.landmarks, s.moves);
+                      });
            });
 }
 
 bool network_fits(const Model& model) {
     const Network& net = model.network;
+    const auto* counts = std::get_if<Counts>(&model.readout);
     return stack_fits(net.encoder, model.first.n_outputs(), nullptr) && model.n_latent > 0 &&
            net.encoder.back().weight.n_rows >= model.n_latent &&
            stack_fits(net.decoder, model.n_latent + model.design.size(), &net.output.weight) &&
            net.output.weight.n_cols == model.n_genes() &&
            net.output.bias.n_elem == model.n_genes() &&
-           (!std::holds_alternative<Counts>(model.readout) ||
-            net.likelihood.n_elem == kCountParameters);
+           (counts == nullptr ||
+            (net.likelihood.n_elem == kCountParameters && counts->calibration.n_elem > 1));
 }
 
 bool results_fit(const Model& model) {
@@ -76,7 +82,11 @@ bool results_fit(const Model& model) {
              fits(s.joined, s.decoded.bias.n_elem + s.scored.bias.n_elem) &&
              fits(s.turned, s.joined.bias.n_elem))) &&
            atlas.latent.n_rows == n_space && atlas.latent.n_cols > 1 &&
-           (atlas.map.empty() || atlas.map.n_cols == atlas.latent.n_cols) &&
+           std::min({atlas.n_neighbours, model.novelty.n_components, model.novelty.n_neighbours,
+                     model.novelty.n_gap_neighbours}) > 0 &&
+           (atlas.map.empty() ||
+            (atlas.map.n_cols == atlas.latent.n_cols &&
+             arma::size(atlas.handicap) == arma::size(1, atlas.latent.n_cols))) &&
            model.inflation.n_elem == model.reference.n_rows &&
            (model.reference.empty() ||
             arma::size(model.reference) == arma::size(n_scores, atlas.latent.n_cols));

@@ -10,22 +10,24 @@ namespace vasc::fast {
 struct Options : TrainingOptions {
     // First layer.
     size_t n_pcs = 0;
-    float most_depth = 0;     // cells are scaled to the median depth, or to this if it is less
-    float noise_floor = 0;    // added to a gene's sampling variance before it is divided by
-    float excess_power = 0;   // of the ratio of its variance to that, which it is multiplied by
+    float most_depth = 0;      // cells are scaled to the median depth, or to this if it is less
+    float noise_floor = 0;     // added to a gene's sampling variance before it is divided by
+    float excess_power = 0;    // of the ratio of its variance to that, which it is multiplied by
     float score_variance = 0;  // of all components together
 
     // Network and training.
     float start_log_variance = 0;
     float decoder_gain = 0;  // on its Glorot weights at the start
-    float most_shrinkage = 0;  // of the inflation of a cell's scores, the most that a step takes out
-    size_t sampled_genes = 0;  // decoded in a step
-    float gene_prior = 0;      // the precision of the prior on the genes' weights
+    float most_shrinkage =
+        0;  // of the inflation of a cell's scores, the most that a step takes out
+    size_t sampled_genes = 0;   // decoded in a step
+    float gene_prior = 0;       // the precision of the prior on the genes' weights
     float likelihood_rate = 0;  // relative to the learning rate
     size_t epoch_steps = 0;
     float warm_up = 0, cool_down = 0;  // shares of the steps in which the rate rises and falls
 
     // Results.
+    size_t calibration_cells = 128;  // on which the chances of a zero are checked
     SpaceOptions space;
     LayoutOptions layout;
 };

@@ -1,5 +1,6 @@
 #include "recipes/fast/recipe.h"
 
+#include "recipes/fast/calibration.h"
 #include "recipes/fast/step.h"
 
 namespace vasc::fast {
@@ -30,8 +31,6 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
     Model& model = out.model;
     model.network = std::move(network);
     model.n_latent = options_.n_latent;
-    model.readout = Counts{options_.zero_inflation, arma::median(size_of(set_.sizes, kTotal)),
-                           input_.log_base > 0 ? static_cast<float>(input_.log_base) : 2};
     model.inflation = set_.inflation;
     Indices back(set_.n_cells());
     for (size_t j = 0; j < back.size(); ++j) back[set_.order[j]] = static_cast<uint32_t>(j);
@@ -45,10 +44,16 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
                                        gene_information(set_.mean_share, model.depth), hidden,
                                        set_.scores, options_.space);
         latent = apply(model.space, hidden, set_.scores);
+        model.readout = Counts{options_.zero_inflation, arma::median(size_of(set_.sizes, kTotal)),
+                               input_.log_base > 0 ? static_cast<float>(input_.log_base) : 2,
+                               calibrate_zeros(model, set_, points, options_)};
         out.cells.codes = {in_input_order(points), in_input_order(set_.sizes)};
     });
     stage("map", [&] {
-        model.atlas = {in_input_order(latent), in_input_order(lay_out(latent, set_.scores, options_.layout))};
+        const Atlas atlas = lay_out(latent, set_.scores, options_.layout);
+        model.atlas.latent = in_input_order(latent);
+        model.atlas.map = in_input_order(atlas.map);
+        model.atlas.handicap = in_input_order(atlas.handicap);
     });
     out.cells.latent = model.atlas.latent;
     out.cells.map = model.atlas.map;
