@@ -38,10 +38,17 @@ peakOf <- function(call) {
     memoryOf("VmHWM") - resting
 }
 
-# OpenBLAS's best rate on two threads, and the kernel that it chose.
+# OpenBLAS's best rate on two threads, and the kernel that it chose. It is
+# preloaded in a new process, since R's own BLAS would answer otherwise.
+# VASC_OPENBLAS names the library, if the system has none.
 sgemmRate <- function() {
-    withr::local_envvar(PKG_LIBS = "-lopenblas")
-    engine <- new.env()
-    Rcpp::sourceCpp(benchmarkFile("sgemm.cpp"), env = engine)
-    as.data.frame(engine$sgemm_speed(2048, 2))
+    preload <- Sys.getenv("VASC_OPENBLAS", "libopenblas.so.0")
+    callr::r(
+        function(path) {
+            Rcpp::sourceCpp(path)
+            as.data.frame(sgemm_speed(2048, 2))
+        },
+        list(benchmarkFile("sgemm.cpp")),
+        env = c(LD_PRELOAD = preload, OPENBLAS_NUM_THREADS = "2")
+    )
 }

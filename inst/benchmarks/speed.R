@@ -110,10 +110,9 @@ showTimes("Seconds for transferLabels(), beside Seurat's anchors", lapply(
     }
 ))
 
-# Last, since it sets OpenBLAS's threads.
 sgemm <- sgemmRate()
 gflops <- vapply(staged, `[[`, 0, "gflops")
 showTable(
-    paste("A training step beside sgemm's", round(sgemm$gflops), "GFLOPS"),
+    with(sgemm, sprintf("Beside sgemm: %.0f GFLOPS, %s", gflops, kernel)),
     withMean(cbind(gflops, share = gflops / sgemm$gflops)), 2
 )
