@@ -15,12 +15,14 @@ expect_predictions <- function(fit, design = newDesign(120), ...) {
     law <- model$network$likelihood
     dropped <- dropChance(share, law, fit$settings$zero_inflation)
     mu <- sweep(share, 2, molecules, `*`)
+    zero <- dropped + (1 - dropped) * dnbinom(0, exp(law[2]), mu = mu)
+    curve <- c(model$readout$counts$calibration)
     expected <- list(
         latent = latentSpace(model, scores),
         expression = log2(
             1 + share * (1 - dropped) * median(Matrix::colSums(OLD))
         ),
-        dropout = dropped + (1 - dropped) * dnbinom(0, exp(law[2]), mu = mu)
+        dropout = approx(seq(0, 1, along.with = curve), curve, zero, rule = 2)$y
     )
     told <- list(...)
     onEachTarget(function() {
