@@ -69,7 +69,7 @@ upgradeEngine <- function(old, map, n_variables) {
         atlas = list(
             latent = packFloats(t(map[old$trained, , drop = FALSE])),
             map = NO_FLOATS, handicap = NO_FLOATS, n_neighbours = 1,
-            group_reach = 1, local_reach = 1, spreading = 0
+            group_reach = 1, local_reach = 1, spacing = 0
         ),
         reference = if (solved) old$scores else NO_FLOATS,
         inflation = packFloats(numeric(solved * old$scores$dim[1])),

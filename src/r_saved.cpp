@@ -35,7 +35,7 @@ VASC_FIELDS(Counts, VASC_FIELD(zero_inflation), VASC_FIELD(depth), VASC_FIELD(lo
 VASC_FIELDS(LatentSpace, VASC_FIELD(decoded), VASC_FIELD(scored), VASC_FIELD(scored_weight), VASC_FIELD(joined),
             VASC_FIELD(turned))
 VASC_FIELDS(Atlas, VASC_FIELD(latent), VASC_FIELD(map), VASC_FIELD(handicap), VASC_FIELD(n_neighbours),
-            VASC_FIELD(group_reach), VASC_FIELD(local_reach), VASC_FIELD(spreading))
+            VASC_FIELD(group_reach), VASC_FIELD(local_reach), VASC_FIELD(spacing))
 VASC_FIELDS(NoveltyOptions, VASC_FIELD(n_components), VASC_FIELD(n_neighbours),
             VASC_FIELD(n_gap_neighbours), VASC_FIELD(least_share))
 VASC_FIELDS(Codes, VASC_FIELD(points), VASC_FIELD(sizes))

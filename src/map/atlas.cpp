@@ -1,6 +1,7 @@
 #include "map/atlas.h"
 
 #include "core/parallel.h"
+#include "core/random.h"
 #include "linalg/nearest.h"
 #include "simd/kernels.h"
 
@@ -10,7 +11,7 @@ namespace {
 // A new cell's neighbours on the map. Their pull fades fast, so a far group does not pull at all.
 class Neighbours {
   public:
-    Neighbours(size_t dims, size_t k) : places_(dims, k), weight_(k), pull_(k) {}
+    Neighbours(size_t dims, size_t k) : places_(dims, k), weight_(k), support_(k), pull_(k) {}
 
     // The nearer in the latent space weigh more, and one that is the cell itself weighs all.
     void take(const Matrix& map, const uint32_t* index, const float* handicapped,
@@ -22,14 +23,14 @@ class Neighbours {
         }
     }
 
+    // The weightiest of those that have nearly as much support around them as any.
     const float* best_supported(float reach) {
-        size_t best = 0;
-        float most = 0;
+        constexpr float kNearly = 0.7F;
+        for (size_t i = 0; i < weight_.n_elem; ++i) support_[i] = pull_on(places_.colptr(i), reach);
+        const float enough = kNearly * support_.max();
+        size_t best = support_.index_max();
         for (size_t i = 0; i < weight_.n_elem; ++i) {
-            if (const float support = pull_on(places_.colptr(i), reach); support > most) {
-                most = support;
-                best = i;
-            }
+            if (support_[i] >= enough && weight_[i] > weight_[best]) best = i;
         }
         return places_.colptr(best);
     }
@@ -56,12 +57,22 @@ class Neighbours {
     }
 
     Matrix places_;
-    Vector weight_, pull_;
+    Vector weight_, support_, pull_;
 };
+
+// From -1 to 1, and as good as random from cell to cell, yet smooth, so that rounding cannot move
+// it.
+float wobble(const float* latent, size_t n, size_t dimension) {
+    constexpr float kFrequency = 40;
+    float phase = 0;
+    for (size_t i = 0; i < n; ++i) phase += latent[i] * (uniform(subkey(0, dimension), i) - 0.5F);
+    return std::asin(std::sin(kFrequency * phase)) / std::asin(1.0F);
+}
 
 }  // namespace
 
-// A cell starts at the neighbour with the most support, and settles among those around that one.
+// A cell joins the group that most of its neighbours are in, close to the nearest of them. Their
+// mean would draw all new cells toward the groups' centres.
 Matrix place_on_map(const Atlas& atlas, const Matrix& latent) {
     if (atlas.map.empty()) return latent;
     if (latent.empty()) return Matrix(atlas.map.n_rows, 0);
@@ -72,7 +83,7 @@ Matrix place_on_map(const Atlas& atlas, const Matrix& latent) {
     Matrix map(dims, latent.n_cols, arma::fill::none);
     parallel_ranges(latent.n_cols, 256, [&](Range cells) {
         Neighbours neighbours(dims, k);
-        Vector centre(dims), square(k);
+        Vector square(k);
         for (size_t j = cells.begin; j < cells.end; ++j) {
             simd::kernels().distances(latent.colptr(j), atlas.latent.memptr(), latent.n_rows,
                                       near.index.colptr(j), k, square.memptr());
@@ -86,9 +97,9 @@ Matrix place_on_map(const Atlas& atlas, const Matrix& latent) {
                             square.memptr());
             std::copy_n(neighbours.best_supported(atlas.group_reach), dims, at);
             neighbours.move_to_mean(at, atlas.local_reach);
-            std::copy_n(at, dims, centre.memptr());
-            neighbours.move_to_mean(centre.memptr(), 4 * atlas.group_reach);
-            for (size_t d = 0; d < dims; ++d) at[d] += atlas.spreading * (at[d] - centre[d]);
+            for (size_t d = 0; d < dims; ++d) {
+                at[d] += atlas.spacing * wobble(latent.colptr(j), latent.n_rows, d);
+            }
         }
     });
     return map;

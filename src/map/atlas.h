@@ -13,11 +13,10 @@ struct Atlas {
     // One row, joined to `latent`, in which new cells have 0. It is larger for cells in the thick
     // of their group, which would otherwise be the nearest to every new cell.
     Matrix handicap;
+    float spacing = 0;  // between cells on the map; a new cell is scattered by up to this much
     size_t n_neighbours = 10;  // in the latent space, that place a new cell
     // Squared lengths on the map: how far a group reaches, and how far a place within it.
-    float group_reach = 1, local_reach = 0.3F;
-    // Averaging draws cells toward their group's centre. They go this much further from it again.
-    float spreading = 0.4F;
+    float group_reach = 3, local_reach = 0.1F;
 };
 
 // Dimensions x cells. A cell's place depends on no other new cell, and a training cell gets its

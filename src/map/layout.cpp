@@ -150,6 +150,28 @@ class Descent {
     Matrix places_, next_, velocity_;
 };
 
+// They make up for the differences in the mean squared distance to neighbours, but never so far
+// that a cell would seem nearer to a neighbour than to itself.
+Matrix handicaps(const Nearest& near) {
+    constexpr int kRounds = 3;
+    constexpr float kMargin = 0.9F;
+    Matrix room = arma::mean(near.distance, 0);
+    for (int round = 0; round < kRounds; ++round) {
+        for (size_t i = 0; i < near.index.n_elem; ++i) {
+            float& own = room[i / near.index.n_rows];
+            own = std::min(own, room[near.index[i]] + kMargin * near.distance[i]);
+        }
+    }
+    return arma::sqrt(room.max() - room);
+}
+
+float usual_spacing(const Matrix& map) {
+    constexpr size_t kSample = 200, kNeighbour = 5;
+    const Matrix some = columns_of(map, evenly_spaced(map.n_cols, kSample));
+    const Matrix squares = find_nearest(map, some, kNeighbour + 1).distance;
+    return std::sqrt(arma::median(row_of(squares, squares.n_rows - 1)));
+}
+
 }  // namespace
 
 Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& options) {
@@ -163,9 +185,8 @@ Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& 
             if (other < j && near.distance.at(i, j) <= kSameCell) map.col(j) = map.col(other);
         }
     }
-    const Matrix spacing = arma::mean(near.distance, 0);
-    return {latent, apply(principal_axes(map, map.n_rows), map),
-            arma::sqrt(options.evening * (spacing.max() - spacing))};
+    map = apply(principal_axes(map, map.n_rows), map);
+    return {latent, map, handicaps(near), usual_spacing(map)};
 }
 
 }  // namespace vasc

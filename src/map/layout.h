@@ -33,9 +33,6 @@ struct LayoutOptions {
     float repulsion = 2, softening = 0.025F;
     size_t repelling_cells = 128;  // in each round, in random groups of this many
 
-    // The share of the differences in local spacing that the atlas's handicap makes up for.
-    float evening = 0.7F;
-
     size_t rounds = 160;
     float momentum = 0.8F;
     // The attraction starts this much stronger, and eases over this share of the rounds. In the

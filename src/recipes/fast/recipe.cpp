@@ -50,10 +50,9 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
         out.cells.codes = {in_input_order(points), in_input_order(set_.sizes)};
     });
     stage("map", [&] {
-        const Atlas atlas = lay_out(latent, set_.scores, options_.layout);
-        model.atlas.latent = in_input_order(latent);
-        model.atlas.map = in_input_order(atlas.map);
-        model.atlas.handicap = in_input_order(atlas.handicap);
+        Atlas& atlas = model.atlas = lay_out(latent, set_.scores, options_.layout);
+        for (Matrix* part : {&atlas.latent, &atlas.map, &atlas.handicap})
+            *part = in_input_order(*part);
     });
     out.cells.latent = model.atlas.latent;
     out.cells.map = model.atlas.map;
