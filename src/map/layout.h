@@ -15,9 +15,9 @@ struct LayoutOptions {
     float anchor_weight = 0;     // of the hold, against the attraction
 
     // A neighbour counts by its rank to this power, and this many times more if it is mutual.
-    float rank_power = -0.65F, mutual_gain = 2.4F;
+    float rank_power = -0.65F, mutual_gain = 2.6F;
     // The share of the attraction that never fades. It keeps a trajectory from tearing.
-    float lasting_pull = 0.012F;
+    float lasting_pull = 0.02F;
 
     // The start keeps distances in so many leading components, at this root mean square radius.
     size_t start_components = 14;
@@ -29,8 +29,8 @@ struct LayoutOptions {
 
     // A cell repels by the crowding of its start to this power, so that a large group stays
     // compact.
-    float crowding_power = -0.7F;
-    float repulsion = 2, softening = 0.025F;
+    float crowding_power = -0.69F;
+    float repulsion = 2.3F, softening = 0.025F;
     size_t repelling_cells = 128;  // in each round, in random groups of this many
 
     size_t rounds = 160;
