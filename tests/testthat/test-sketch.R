@@ -98,16 +98,18 @@ test_that("small batches are kept in the sketch", {
 })
 
 test_that("cells outside the sketch lie like those inside, not in clumps", {
-    map <- sketchFit(LARGE$counts)
-    inside <- map$model$trained
-    gaps <- function(cells) {
-        some <- map$embedding[cells, ]
-        median(cpp_nearest(some, some, 2, 1)$distance[, 2])
+    wide <- simulateCells(2000, 1000, seed = 1)
+    for (sim in list(LARGE, wide)) {
+        fit <- sketchFit(sim$counts)
+        own <- which(as.integer(sim$cells$label) == 1)
+        inside <- fit$embedding[intersect(own, fit$model$trained), ]
+        outside <- fit$embedding[setdiff(own, fit$model$trained), ]
+        width <- function(map) sqrt(sum(apply(map, 2, mad)^2))
+        expect_gt(width(outside), 0.6 * width(inside))
+        apart <- cpp_nearest(inside, inside, 2, 1)$distance[, 2]
+        beside <- cpp_nearest(inside, outside, 1, 1)$distance
+        expect_gt(median(beside), 0.4 * median(apart))
     }
-    outside <- setdiff(1:6000, inside)
-    expect_gt(gaps(outside[seq_along(inside)]), 0.5 * gaps(inside))
-    near <- cpp_nearest(map$embedding[inside, ], map$embedding[outside, ], 1, 1)
-    expect_gt(median(near$distance), 0.4 * gaps(inside))
 })
 
 test_that("bad values and empty cells outside the sketch are found", {

@@ -116,6 +116,19 @@ test_that("ambient droplets are novel", {
     expect_gt(mean(is.na(found$label[1:40])), 0.8)
 })
 
+test_that("real droplets are told from cells as shallow as they", {
+    x <- sharedSet("pbmc3k")$expr
+    fit <- vasc(x[, 1:1000], seed = 1)
+    droplets <- simulateCells(
+        100, profiles = as.matrix(Matrix::rowSums(x)), depth = 600,
+        dispersion = 0, seed = 1
+    )$counts
+    flagged <- function(x) mean(predict(fit, x, "novelty") > 3)
+    expect_gt(flagged(droplets), 0.8)
+    expect_gt(flagged(logNormalise(droplets)[-(1:2000), ]), 0.75)
+    expect_lt(flagged(thinCounts(x[, 1001:1200], 0.25)), 0.06)
+})
+
 test_that("a query may have few cells, or none", {
     for (n in c(0, 1, 5)) {
         cells <- which(HELD)[seq_len(n)]
