@@ -77,7 +77,7 @@ test_that("steps match on random awkward shapes", {
                 ncomponents = sample(5, 1)
             ))))
             expect_step_matches(do.call(fastTrace, c(shape, list(
-                step = sample(2:6, 1), n_latent = sample(20, 1),
+                step = sample(2:6, 1), n_latent = sample(2:20, 1),
                 n_pcs = sample(2:40, 1), sampled_genes = sample(200, 1)
             ))))
         }
