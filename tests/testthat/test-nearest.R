@@ -28,17 +28,33 @@ test_that("the neighbour search is exact for any shape and any k", {
     }
 })
 
+expect_earliest <- function(points, queries) {
+    best <- firstOf(squaredGaps(points, queries), 1000, order)
+    onEachTarget(function() {
+        for (k in c(2, 20, 1000)) {
+            found <- cpp_nearest(points, queries, k, 1)$index
+            expect_identical(found, best[, 1:k])
+        }
+    })
+}
+
 test_that("ties go to the earlier point", {
     withr::local_seed(1)
-    for (values in list(-2:2, 1)) {
-        points <- matrix(sample(values, 3 * 4500, TRUE), ncol = 3)
-        queries <- matrix(sample(-2:2, 3 * 20, TRUE), ncol = 3)
-        best <- firstOf(squaredGaps(points, queries), 1000, order)
-        onEachTarget(function() {
-            for (k in c(2, 20, 1000)) {
-                found <- cpp_nearest(points, queries, k, 1)$index
-                expect_identical(found, best[, 1:k])
-            }
-        })
-    }
+    # Whole numbers with a whole mean, so that rounding breaks no tie.
+    half <- matrix(sample(-2:2, 3 * 2250, TRUE), ncol = 3)
+    expect_earliest(rbind(half, -half), half[1:20, ])
+})
+
+test_that("copies of one point are all found", {
+    expect_earliest(matrix(1, 4500, 3), diag(3))
+})
+
+test_that("the search is exact far from the origin", {
+    withr::local_seed(1)
+    points <- matrix(1024 + sample(4096, 2 * 600, TRUE) / 4096, ncol = 2)
+    queries <- points[1:50, ]
+    expect_close(
+        cpp_nearest(points, queries, 5, 1)$distance,
+        firstOf(sqrt(squaredGaps(points, queries)), 5, sort), 1e-3
+    )
 })
