@@ -52,10 +52,10 @@ Rcpp::List cpp_place(const Rcpp::List& engine, const Rcpp::List& cells,
     List out = r::wrap_placed(placed);
     if (training_measures.isNull()) return out;
     const auto training = r::load<Matrix>(training_measures.get());
-    r::require(arma::size(training) == arma::size(kMeasures, model.atlas.latent.n_cols), kMisfitCells);
-    out["measures"] = wrap_measures(r::compute(n_threads, [&] {
-        return measure_cells(model, prepared, placed, given.design, training);
-    }));
+    r::require(arma::size(training) == arma::size(kMeasures, model.atlas.latent.n_cols),
+               kMisfitCells);
+    out["measures"] = wrap_measures(r::compute(
+        n_threads, [&] { return measure_cells(model, prepared, placed, given.design, training); }));
     return out;
 }
 
@@ -77,14 +77,16 @@ Rcpp::NumericMatrix cpp_decode(const Rcpp::List& engine, const Rcpp::List& saved
     const Model model = r::load_model(engine);
     const auto codes = r::load<Codes>(saved_codes);
     const size_t n = codes.points.n_cols;
-    r::require(codes.points.n_rows == model.n_latent && arma::size(codes.sizes) == arma::size(kSizes, n),
-               kMisfitCells);
+    r::require(
+        codes.points.n_rows == model.n_latent && arma::size(codes.sizes) == arma::size(kSizes, n),
+        kMisfitCells);
     const Design cells = design_for(model, design, n);
     const std::vector<int> rows = r::as_roles(roles, model.n_genes());
     Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(rows.size()), static_cast<int>(n));
     double* values = out.begin();
     with_threads(n_threads, [&] {
-        decode(model, codes, cells, rows, dropout ? Decoded::kDropout : Decoded::kExpression, values);
+        decode(model, codes, cells, rows, dropout ? Decoded::kDropout : Decoded::kExpression,
+               values);
     });
     return out;
 }
@@ -103,7 +105,8 @@ Rcpp::List cpp_align(const Rcpp::List& engine, const Rcpp::List& cells, int n_th
         support = times(Matrix(found.support.t()), blend(found.shift.landmarks, scores));
     });
     return List::create(Named("shift") = r::save(found.shift), Named("evidence") = found.evidence,
-                        Named("distance") = found.distance, Named("support") = r::wrap_rows(support));
+                        Named("distance") = found.distance,
+                        Named("support") = r::wrap_rows(support));
 }
 
 // The first layer for data that lack these genes, and the share of its information that is lost.
@@ -113,7 +116,7 @@ Rcpp::List cpp_without_genes(const Rcpp::List& engine, const Rcpp::IntegerVector
     const FirstLayer first = r::load_model(engine).first;
     const Indices absent = r::as_indices(genes, first.n_genes());
     const Vector lost = gene_information(first)(arma::conv_to<arma::uvec>::from(absent));
-    return List::create(
-        Named("first") = r::save(r::compute(n_threads, [&] { return without_genes(first, absent); })),
-        Named("lost") = arma::accu(lost));
+    return List::create(Named("first") = r::save(
+                            r::compute(n_threads, [&] { return without_genes(first, absent); })),
+                        Named("lost") = arma::accu(lost));
 }

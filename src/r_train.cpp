@@ -72,8 +72,8 @@ Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading, const 
         return List::create(Named("stopped") = "interrupted",
                             Named("state") = save_state(out.weights, out.progress));
     }
-    return List::create(Named("stopped") = out.stop == Stop::kConverged ? "converged" : "max_epochs",
-                        Named("engine") = r::save(out.fitted.model),
-                        Named("progress") = r::save(out.progress),
-                        Named("placed") = r::wrap_placed(out.fitted.cells));
+    return List::create(
+        Named("stopped") = out.stop == Stop::kConverged ? "converged" : "max_epochs",
+        Named("engine") = r::save(out.fitted.model), Named("progress") = r::save(out.progress),
+        Named("placed") = r::wrap_placed(out.fitted.cells));
 }

@@ -138,7 +138,8 @@ Alignment align(const Matrix& all_reference, const Matrix& all_cells) {
     moves *= evidence;
     const float usual = arma::dot(arma::normalise(parts.sizes, 1), squared_lengths(moves));
     const Vector density = matches.count / (arma::sum(weight, 1) + 1e-9F);
-    const Vector support = arma::clamp(density / arma::dot(arma::normalise(matches.count, 1), density), 0, 1);
+    const Vector support =
+        arma::clamp(density / arma::dot(arma::normalise(matches.count, 1), density), 0, 1);
     return {{landmarks, moves}, evidence, std::sqrt(usual / spread), evidence * support};
 }
 

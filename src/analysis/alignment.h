@@ -13,9 +13,10 @@ struct BatchShift {
 
 struct Alignment {
     BatchShift shift;
-    float evidence = 0;  // from 0 to 1, that the two have types in common; the shift is scaled by it
+    float evidence =
+        0;  // from 0 to 1, that the two have types in common; the shift is scaled by it
     float distance = 0;  // of the usual move, in radii of the reference's groups of like cells
-    Vector support;  // for each landmark, from 0 to 1: how well its cells found partners
+    Vector support;      // for each landmark, from 0 to 1: how well its cells found partners
 };
 
 // Both are components x cells.

@@ -41,7 +41,8 @@ BatchCorrection fit_batches(const Matrix& scores, const Indices& batch) {
     std::stable_sort(by_size.begin(), by_size.end(),
                      [&](size_t a, size_t b) { return cells[a].size() > cells[b].size(); });
     BatchCorrection out{std::vector<BatchShift>(cells.size()), {}};
-    Matrix before(arma::size(scores), arma::fill::none), after(arma::size(scores), arma::fill::none);
+    Matrix before(arma::size(scores), arma::fill::none),
+        after(arma::size(scores), arma::fill::none);
     size_t done = 0;
     for (const size_t b : by_size) {
         if (cells[b].empty()) continue;

@@ -36,8 +36,8 @@ CovariateEffects fit_covariates(const Matrix& scores, const Matrix& covariates) 
     std::vector<Products> groups;
     for (int round = 0; round < kRounds; ++round) {
         const Matrix level = scores - times(out.slopes, covariates);
-        out.landmarks = landmarks_at(
-            find_clusters(level, std::clamp<size_t>(n / kCellsPerGroup, std::min<size_t>(3, n), kMostGroups)));
+        out.landmarks = landmarks_at(find_clusters(
+            level, std::clamp<size_t>(n / kCellsPerGroup, std::min<size_t>(3, n), kMostGroups)));
         const Matrix weight = blend(out.landmarks, level).t();
         groups.clear();
         Products all{0 * times_t(covariates, covariates), none.t()};

@@ -6,8 +6,8 @@
 namespace vasc {
 
 struct CovariateEffects {
-    Matrix slopes;  // components x covariates, for all cells alike
-    Landmarks landmarks;  // among the scores without that part
+    Matrix slopes;              // components x covariates, for all cells alike
+    Landmarks landmarks;        // among the scores without that part
     std::vector<Matrix> local;  // for each covariate, components x landmarks: the rest of its slope
 };
 

@@ -31,7 +31,8 @@ Matrix grid_places(const Sparse& counts, const Clusters& kinds, const Vector& mo
         float pooled[kMostKinds] = {};
         for (size_t i = 0; i < e.size; ++i) pooled[kinds.home[e.index[i]]] += e.value[i];
         for (size_t k = 0; k < totals.n_elem; ++k) {
-            const float log_share = pooled[k] > 0 ? std::log(pooled[k] / totals[k]) : kLeastLogShare;
+            const float log_share =
+                pooled[k] > 0 ? std::log(pooled[k] / totals[k]) : kLeastLogShare;
             places.at(gene, k) =
                 (std::clamp(log_share, kLeastLogShare, 0.0F) - kLeastLogShare) * kStepsPerUnit;
         }
@@ -43,7 +44,8 @@ Matrix grid_places(const Sparse& counts, const Clusters& kinds, const Vector& mo
 GeneMoments poisson_moments(double molecules, double depth) {
     constexpr double kNearlyExact = 20;
     const auto n = static_cast<size_t>(-kLeastLogShare * kStepsPerUnit) + 2;
-    const arma::vec values = arma::log2(1 + arma::regspace(0, 3 * kNearlyExact) * depth / molecules);
+    const arma::vec values =
+        arma::log2(1 + arma::regspace(0, 3 * kNearlyExact) * depth / molecules);
     GeneMoments out{arma::zeros<Vector>(n), arma::zeros<Vector>(n)};
     for (size_t i = 1; i < n; ++i) {
         const double share = std::exp(kLeastLogShare + static_cast<double>(i) / kStepsPerUnit);
@@ -79,7 +81,8 @@ Matrix expected_scores(const FirstLayer& first, const Matrix& places, const Gene
         }
         scale[k] = 1 / std::sqrt(length);
     }
-    Matrix scores = scale_columns(times(first.layer.weight, means), scale).head_rows(first.n_outputs());
+    Matrix scores =
+        scale_columns(times(first.layer.weight, means), scale).head_rows(first.n_outputs());
     return scores.each_col() + first.layer.bias;
 }
 
@@ -113,8 +116,8 @@ DepthCorrection fit_depth_correction(const FirstLayer& first, const Sparse& coun
     });
     const float ridge = kRidge * arma::accu(arma::square(scores)) / scores.n_cols;
     parallel_for(kDepths, [&](size_t i) {
-        out.changes[i] = change_between(expected[i], expected.back(),
-                                        arma::normalise(kinds.sizes, 1), ridge);
+        out.changes[i] =
+            change_between(expected[i], expected.back(), arma::normalise(kinds.sizes, 1), ridge);
     });
     return out;
 }

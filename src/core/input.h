@@ -22,7 +22,7 @@ struct Input {
     std::vector<RawCell> cells;
     std::vector<int> role;  // for each row, a gene of the model or a Role
     size_t n_genes = 0;     // of the model
-    bool logged = false;  // the values are the model's logs already
+    bool logged = false;    // the values are the model's logs already
     double log_base = 0;  // the values are logs in this base, to be undone first; 0 if they are not
     // The share of a typical cell's total that lies in these rows, where others were not measured.
     double measured_share = 1;

@@ -8,11 +8,11 @@ namespace vasc {
 
 // What one look at the raw values shows.
 struct Survey {
-    std::vector<double> total;   // for each cell, over the rows that count toward depth
-    std::vector<double> chosen;  // for each cell, over the model's genes
+    std::vector<double> total;        // for each cell, over the rows that count toward depth
+    std::vector<double> chosen;       // for each cell, over the model's genes
     std::vector<double> fingerprint;  // for each cell, a sum that also depends on where values lie
-    std::vector<int> bad_row;    // for each cell, its first negative or non-finite row, or -1
-    std::vector<int> expressed;  // for each row, whether any cell has it
+    std::vector<int> bad_row;         // for each cell, its first negative or non-finite row, or -1
+    std::vector<int> expressed;       // for each row, whether any cell has it
     double largest = 0;
     bool whole = true;  // whether all values are whole numbers
 };

@@ -48,7 +48,8 @@ void GeneLayer::collect(Range cells, Matrix& out) const {
     out.cols(cells.begin, cells.end - 1).each_col() += layer_.value.bias;
 }
 
-double GeneLayer::backward(const Sparse& by_gene, const Matrix& delta, const simd::UpdateRule& rule) {
+double GeneLayer::backward(const Sparse& by_gene, const Matrix& delta,
+                           const simd::UpdateRule& rule) {
     constexpr size_t kLine = 8;  // keeps the chunks' sums on separate cache lines
     arma::mat magnitude(kLine, partial_.size(), arma::fill::zeros);
     for_each_gene(by_gene, [&](size_t chunk, size_t gene, simd::Entries kept) {

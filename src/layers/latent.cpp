@@ -41,7 +41,8 @@ void Latent::backward(const Matrix& head, const Matrix& point_gradient, Range ce
                 const float spread = spread_.at(d, j);
                 head_gradient.at(k + d, j) = (moved + weight * (spread * spread - 1)) / 2;
             } else if (variance_ == Variance::kSoftplus) {
-                const float in_v = (moved + weight * std::expm1(log_variance(head.colptr(j), d))) / 2;
+                const float in_v =
+                    (moved + weight * std::expm1(log_variance(head.colptr(j), d))) / 2;
                 head_gradient.at(k + d, j) = in_v / (1 + std::exp(-head.at(k + d, j)));
             }
         }

@@ -11,9 +11,10 @@ simd::GeneSums GatedEntropy::evaluate(size_t gene, GeneOutput output, float weig
 
 simd::GeneSums ZeroInflatedCounts::evaluate(size_t /*gene*/, GeneOutput output,
                                             float weight) const {
-    simd::GeneSums sums = simd::kernels().counts(output.logits, output.targets, depths_, output.n_cells,
-                                  output.bias, weight, law_);
-    const simd::GeneSums rest = simd::kernels().count_constants(output.positive, output.n_positive, law_);
+    simd::GeneSums sums = simd::kernels().counts(output.logits, output.targets, depths_,
+                                                 output.n_cells, output.bias, weight, law_);
+    const simd::GeneSums rest =
+        simd::kernels().count_constants(output.positive, output.n_positive, law_);
     sums.loss += weight * rest.loss;
     sums.size += weight * rest.size;
     return sums;

@@ -38,8 +38,7 @@ class GatedEntropy : public Likelihood {
 // Negative binomial counts, behind a gate that is summed out. A logit is the log of a share.
 class ZeroInflatedCounts : public Likelihood {
   public:
-    ZeroInflatedCounts(simd::CountLaw law, const float* depths)
-        : law_(law), depths_(depths) {}
+    ZeroInflatedCounts(simd::CountLaw law, const float* depths) : law_(law), depths_(depths) {}
     simd::GeneSums evaluate(size_t gene, GeneOutput output, float weight) const override;
 
   private:

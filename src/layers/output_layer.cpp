@@ -54,8 +54,8 @@ OutputLayer::OutputLayer(Trainable layer, size_t n_genes, size_t capacity)
     : layer_(layer), hidden_t_(capacity, layer.value.weight.n_rows) {
     const size_t width = hidden_t_.n_cols;
     const size_t n_chunks = std::min(kMostChunks, count_pieces(n_genes, 64));
-    chunks_.assign(n_chunks, {Matrix(width, kTile), Matrix(capacity, kTile),
-                              Vector(2 * capacity), Vector(kTile)});
+    chunks_.assign(n_chunks, {Matrix(width, kTile), Matrix(capacity, kTile), Vector(2 * capacity),
+                              Vector(kTile)});
     partial_.assign(n_chunks, Matrix(width, capacity));
 }
 
@@ -69,8 +69,8 @@ void OutputLayer::load(const Matrix& hidden, Range cells) {
 }
 
 OutputSums OutputLayer::train(const Matrix& hidden, const OutputStep& step) {
-    const size_t n = step.sample.genes.empty() ? layer_.value.weight.n_cols
-                                               : step.sample.genes.size();
+    const size_t n =
+        step.sample.genes.empty() ? layer_.value.weight.n_cols : step.sample.genes.size();
     const size_t n_chunks = chunks_.size();
     std::vector<OutputSums> sums(n_chunks);
     parallel_for(n_chunks, [&](size_t chunk) {
@@ -117,9 +117,11 @@ OutputSums OutputLayer::train_tile(size_t chunk, Range tile, const Matrix& hidde
         const size_t gene = gene_at(j);
         if (sampled) fetch_column(layer_.square.weight, gene);
         if (sampled && j + kAhead < tile.size()) fetch_targets(step.targets, gene_at(j + kAhead));
-        const simd::GeneSums own = step.likelihood.evaluate(
-            gene, gene_output(step.targets, gene, s.logits.colptr(j), layer_.value.bias[gene], s.targets.memptr()),
-            weight_at(j) / static_cast<float>(n));
+        const simd::GeneSums own =
+            step.likelihood.evaluate(gene,
+                                     gene_output(step.targets, gene, s.logits.colptr(j),
+                                                 layer_.value.bias[gene], s.targets.memptr()),
+                                     weight_at(j) / static_cast<float>(n));
         sums += {own.loss, 0, own.lambda, own.size};
         s.gradient[j] = own.bias;
     }

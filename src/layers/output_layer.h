@@ -15,7 +15,8 @@ struct Targets {
 };
 
 // Writes one gene's values into `space`, which has room for twice as many.
-GeneOutput gene_output(const Targets& targets, size_t gene, float* logits, float bias, float* space);
+GeneOutput gene_output(const Targets& targets, size_t gene, float* logits, float bias,
+                       float* space);
 
 struct GeneSample {
     Indices genes;               // increasing; empty for all

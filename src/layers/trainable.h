@@ -17,7 +17,7 @@ struct Trainable {
     Layer& square;
 
     simd::Norms update_columns(Range columns, const float* gradient, const simd::UpdateRule& rule,
-                         simd::Penalty penalty = {}) const {
+                               simd::Penalty penalty = {}) const {
         const size_t rows = value.weight.n_rows;
         const Range run{columns.begin * rows, columns.end * rows};
         return simd::kernels().update(slice(value.weight, mean.weight, square.weight, run),

@@ -15,7 +15,8 @@ Matrix spread_centres(const Matrix& all, size_t k) {
     Indices chosen{below(points.n_cols, key, 0)};
     arma::frowvec gap(points.n_cols, arma::fill::value(INFINITY));
     while (chosen.size() < k) {
-        gap = arma::min(gap, arma::sum(arma::square(points.each_col() - points.col(chosen.back()))));
+        gap =
+            arma::min(gap, arma::sum(arma::square(points.each_col() - points.col(chosen.back()))));
         const arma::frowvec ends = arma::cumsum(gap);
         const float draw = uniform(key, chosen.size()) * ends.back();
         chosen.push_back(std::lower_bound(ends.begin(), ends.end() - 1, draw) - ends.begin());

@@ -62,7 +62,8 @@ class Shortlist {
         float maxima[kMostGroups];
         simd::kernels().fold_maxima(scores, n, n_groups, maxima);
         std::nth_element(maxima, maxima + (k - 1), maxima + n_groups, std::greater<>());
-        return std::nextafter(maxima[k - 1], kWorst);
+        // Next to zero lies a denormal, which would be flushed to zero again.
+        return std::nextafter(maxima[k - 1] - 1e-30F, kWorst);
     }
 
     std::vector<uint64_t> ranks_;

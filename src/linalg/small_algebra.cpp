@@ -53,7 +53,8 @@ void rotate_columns(arma::mat& x, size_t first, double cosine, double sine) {
 void chase_bulge(Tridiagonal& t, size_t first, size_t last) {
     arma::vec &d = t.diagonal, &e = t.off;
     const double half = (d[last - 1] - d[last]) / 2, tail = e[last - 1];
-    const double shift = d[last] - tail * tail / (half + std::copysign(std::hypot(half, tail), half));
+    const double shift =
+        d[last] - tail * tail / (half + std::copysign(std::hypot(half, tail), half));
     double kept = d[first] - shift, bulge = e[first];
     for (size_t k = first; k < last; ++k) {
         const double length = std::sqrt(kept * kept + bulge * bulge);

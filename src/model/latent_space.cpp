@@ -37,11 +37,13 @@ Matrix both_views(const LatentSpace& space, const Matrix& hidden, const Matrix& 
 }  // namespace
 
 Matrix apply(const LatentSpace& space, const Matrix& hidden, const Matrix& scores) {
-    return apply(space.turned, unit_columns(apply(space.joined, both_views(space, hidden, scores))));
+    return apply(space.turned,
+                 unit_columns(apply(space.joined, both_views(space, hidden, scores))));
 }
 
 LatentSpace fit_latent_space(const Matrix& gene_weights, const Vector& information,
-                             const Matrix& hidden, const Matrix& scores, const SpaceOptions& options) {
+                             const Matrix& hidden, const Matrix& scores,
+                             const SpaceOptions& options) {
     LatentSpace space;
     space.decoded = decoded_view(gene_weights, information, hidden, options.n_dimensions);
     space.scored = scored_view(scores, options.evening);

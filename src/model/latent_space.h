@@ -8,11 +8,11 @@ namespace vasc {
 
 // Two views of a cell are each brought to unit length, joined, and brought to unit length again.
 struct LatentSpace {
-    Affine decoded;  // from the decoder's last hidden layer
-    Affine scored;   // from the first layer's scores
+    Affine decoded;           // from the decoder's last hidden layer
+    Affine scored;            // from the first layer's scores
     float scored_weight = 1;  // against the decoded view
-    Affine joined;   // from both views
-    Affine turned;   // a rotation, so that the widest direction comes first
+    Affine joined;            // from both views
+    Affine turned;            // a rotation, so that the widest direction comes first
 
     bool empty() const { return joined.weight.empty(); }
 };
@@ -29,6 +29,7 @@ Matrix apply(const LatentSpace& space, const Matrix& hidden, const Matrix& score
 // `gene_weights` is the output layer, hidden x genes, and `information` says how much a change in
 // each gene's logit shows in its counts. `hidden` and `scores` are the training cells'.
 LatentSpace fit_latent_space(const Matrix& gene_weights, const Vector& information,
-                             const Matrix& hidden, const Matrix& scores, const SpaceOptions& options);
+                             const Matrix& hidden, const Matrix& scores,
+                             const SpaceOptions& options);
 
 }  // namespace vasc

@@ -30,7 +30,8 @@ Placed place(const Model& model, Matrix scores, Matrix sizes) {
 Matrix decode_hidden(const Model& model, const Matrix& points, const Design& design) {
     Matrix input(model.n_latent + model.design.size(), points.n_cols, arma::fill::none);
     for (size_t j = 0; j < points.n_cols; ++j) {
-        model.design.write(design, j, std::copy_n(points.colptr(j), model.n_latent, input.colptr(j)));
+        model.design.write(design, j,
+                           std::copy_n(points.colptr(j), model.n_latent, input.colptr(j)));
     }
     return run_stack(model.network.decoder, input, model.network.output.weight.n_rows);
 }
@@ -44,7 +45,8 @@ void decode(const Model& model, const Codes& codes, const Design& design,
     constexpr size_t kCellsPerTask = 48;
     if (rows.empty()) return;
     Indices genes(rows.size());
-    std::transform(rows.begin(), rows.end(), genes.begin(), [](int row) { return std::max(row, 0); });
+    std::transform(rows.begin(), rows.end(), genes.begin(),
+                   [](int row) { return std::max(row, 0); });
     const Layer& output = model.network.output;
     const Affine chosen{columns_of(output.weight, genes).t(),
                         output.bias(arma::conv_to<arma::uvec>::from(genes))};
@@ -61,7 +63,8 @@ void decode(const Model& model, const Codes& codes, const Design& design,
             float* own = values.colptr(j);
             const double factor = (*readout.*read)(own, rows.size(), codes.sizes.colptr(cells[j]));
             double* column = out + cells[j] * rows.size();
-            for (size_t i = 0; i < rows.size(); ++i) column[i] = rows[i] < 0 ? silent : factor * own[i];
+            for (size_t i = 0; i < rows.size(); ++i)
+                column[i] = rows[i] < 0 ? silent : factor * own[i];
         }
     });
 }

@@ -7,8 +7,8 @@ namespace vasc {
 
 // All are logs.
 enum Measure {
-    kGap,       // the mean distance to the nearest training cells
-    kMisfit,    // the chi-squared divergence of the cell's molecules from what those cells decode to
+    kGap,     // the mean distance to the nearest training cells
+    kMisfit,  // the chi-squared divergence of the cell's molecules from what those cells decode to
     kDetected,  // the number of genes with any expression
     kMeasures
 };

@@ -73,7 +73,8 @@ VASC_KERNEL GeneSums counts(float* logits, const float* target, const float* dep
             const Floats over_chance = 1 / chance;
             const Floats passed = seen ? all(1) : gate.kept * undrawn * over_chance;
             const Floats in_exponent = gate.dropped * over_chance * (seen ? all(-1) : 1 - undrawn);
-            const Floats exponent_slope = (2 / kLn2 * law.lambda) * y * share / (1 / kMillion + share);
+            const Floats exponent_slope =
+                (2 / kLn2 * law.lambda) * y * share / (1 / kMillion + share);
             Floats gradient = (passed * surplus + in_exponent * exponent_slope) * weight;
             gradient = a < kLeastLogShare ? Floats{} : gradient;
             store(logits + i, gradient, left);

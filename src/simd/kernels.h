@@ -100,8 +100,8 @@ struct Kernels {
                      uint32_t key, const Gate& gate);
     // The same for the negative log-likelihood of counts, in cells of these depths. It lacks
     // the terms that no logit changes, which the next one gives for the counts above zero.
-    GeneSums (*counts)(float* logits, const float* target, const float* depth, size_t n,
-                       float bias, float weight, const CountLaw& law);
+    GeneSums (*counts)(float* logits, const float* target, const float* depth, size_t n, float bias,
+                       float weight, const CountLaw& law);
     GeneSums (*count_constants)(const float* counts, size_t n, const CountLaw& law);
     // Turn log shares into the shares that are expected after dropout, or into the chance of a zero
     // in a cell of this depth.
@@ -124,8 +124,8 @@ struct Kernels {
                   float* force);
     // `places` is dims x cells. The sum over a cell's neighbours of their offset from it, times
     // their weight and (1 / (1 + d^2) + lasting).
-    void (*attract)(Entries neighbours, const float* places, size_t dims, size_t cell, float lasting,
-                    float* force);
+    void (*attract)(Entries neighbours, const float* places, size_t dims, size_t cell,
+                    float lasting, float* force);
     // Lists the positions whose values exceed `bar`, and returns their number.
     size_t (*find_above)(const float* values, size_t n, float bar, uint32_t* found);
     // maxima[g] = the largest of values[g], values[g + n_groups], ..., but for a ragged end.

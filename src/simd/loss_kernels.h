@@ -32,10 +32,10 @@ VASC_KERNEL GeneSums gate(float* logits, const float* target, size_t n, float bi
         }
         Floats gradient = (o - x) / not_o * slope * weight;
         gradient = a == raw ? gradient : Floats{};
-            gradient = o < kOutputClip ? Floats{} : gradient;
-            gradient = not_o < kOutputClip ? Floats{} : gradient;
-            o = clamp(o, kOutputClip, 1 - kOutputClip);
-            not_o = clamp(not_o, kOutputClip, 1 - kOutputClip);
+        gradient = o < kOutputClip ? Floats{} : gradient;
+        gradient = not_o < kOutputClip ? Floats{} : gradient;
+        o = clamp(o, kOutputClip, 1 - kOutputClip);
+        not_o = clamp(not_o, kOutputClip, 1 - kOutputClip);
         // The last term is zero unless the logit is NaN, which log() would hide.
         loss -= keep_first(x * log(o) + (1 - x) * log(not_o) + 0 * a, left);
         total += keep_first(gradient, left);

@@ -41,7 +41,8 @@ VASC_KERNEL void distances(const float* query, const float* points, size_t dims,
     for (size_t j = 0; j < n; ++j) {
         Floats total{};
         for (size_t d = 0; d < dims; d += kLanes) {
-            const Floats gap = load(query + d, dims - d) - load(points + chosen[j] * dims + d, dims - d);
+            const Floats gap =
+                load(query + d, dims - d) - load(points + chosen[j] * dims + d, dims - d);
             total += gap * gap;
         }
         out[j] = sum(total);

@@ -6,7 +6,7 @@
 namespace vasc::simd {
 
 VASC_KERNEL Norms update(Weights w, const float* gradient, Penalty penalty,
- const UpdateRule& shared) {
+                         const UpdateRule& shared) {
     const UpdateRule rule = shared;  // a copy cannot alias the weights, so it stays in registers
     Floats magnitude{}, squares{};
     for (size_t i = 0; i < w.size; i += kLanes) {

@@ -11,7 +11,9 @@
 #else
 #include <cmath>
 #define VASC_SQRT(x) (Floats{sqrtf((x)[0]), sqrtf((x)[1]), sqrtf((x)[2]), sqrtf((x)[3])})
-#define VASC_ABOVE_BITS(x, bar) ((((x) > (bar))[0] & 1) | (((x) > (bar))[1] & 2) | (((x) > (bar))[2] & 4) | (((x) > (bar))[3] & 8))
+#define VASC_ABOVE_BITS(x, bar)                                                 \
+    ((((x) > (bar))[0] & 1) | (((x) > (bar))[1] & 2) | (((x) > (bar))[2] & 4) | \
+     (((x) > (bar))[3] & 8))
 #endif
 
 #define VASC_TARGET

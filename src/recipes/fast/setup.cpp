@@ -10,8 +10,8 @@ namespace {
 double median_molecules(const Input& input) {
     constexpr size_t kSample = 501;
     arma::vec molecules(std::min(kSample, input.cells.size()));
-    parallel_each(molecules.n_elem, 16, [&](size_t j) { molecules[j] = depth_of(input, j).molecules;
-    });
+    parallel_each(molecules.n_elem, 16,
+                  [&](size_t j) { molecules[j] = depth_of(input, j).molecules; });
     return arma::median(molecules);
 }
 
@@ -76,7 +76,8 @@ std::vector<double> chances_for(const FirstLayer& first, const Matrix& scores, s
     Vector signal = arma::mean(arma::square(scores), 1);
     signal -= signal.n_elem > 1 ? signal.min() : 0;
     const Matrix loadings = arma::square(first.layer.weight.head_rows(signal.n_elem));
-    return inclusion_chances(arma::sqrt(times(Matrix(signal.t()), loadings).t()) / first.gene_scale, n);
+    return inclusion_chances(arma::sqrt(times(Matrix(signal.t()), loadings).t()) / first.gene_scale,
+                             n);
 }
 
 Vector dropout_spread(const FirstLayer& first, float dropout) {
@@ -96,7 +97,8 @@ TrainingSet set_up(const Input& input, const Design& design, const Options& opti
     Prepared cells;
     Molecules molecules;
     stage("preprocessing", [&] {
-        model.depth = shuffled.depth = std::min<double>(median_molecules(shuffled), options.most_depth);
+        model.depth = shuffled.depth =
+            std::min<double>(median_molecules(shuffled), options.most_depth);
         cells = prepare(shuffled);
         set.sizes = cells.sizes;
         transpose(cells.x, first_indices(set.n_cells()), set.counts);
@@ -104,8 +106,9 @@ TrainingSet set_up(const Input& input, const Design& design, const Options& opti
         set.mean_share = std::move(molecules.share);
     });
     stage("components", [&] {
-        Solved solved = solve_first_layer(cells.x, set.counts, gene_scales(set, molecules.noise, options),
-                                          options.n_pcs, options.score_variance);
+        Solved solved =
+            solve_first_layer(cells.x, set.counts, gene_scales(set, molecules.noise, options),
+                              options.n_pcs, options.score_variance);
         model.first = std::move(solved.first);
         set.inflation = inflation_of(solved.squares, model.first, set.n_cells());
         set.scores = apply(model.first, cells.x);

@@ -45,7 +45,12 @@ Vector starting_likelihood(const TrainingSet& set, const Options& options) {
         Vector space(2 * n);
         const ZeroInflatedCounts likelihood(law, depths.memptr());
         for (size_t g = 0; g < kGenes; ++g) {
-            loss[i] += likelihood.evaluate(g, gene_output({set.counts, 0, n}, genes[g], logits.colptr(g), bias[g], space.memptr()), 1).loss;
+            loss[i] += likelihood
+                           .evaluate(g,
+                                     gene_output({set.counts, 0, n}, genes[g], logits.colptr(g),
+                                                 bias[g], space.memptr()),
+                                     1)
+                           .loss;
         }
     });
     return grid[loss.index_min()];
@@ -71,9 +76,11 @@ Network zero_network(const TrainingSet& set, const DesignCode& design, const Opt
 Weights starting_weights(const TrainingSet& set, const DesignCode& design, const Options& options) {
     Weights weights{zero_network(set, design, options), zero_network(set, design, options), {}};
     Network& net = weights.value;
-    weights.mean = options.adam ? Network{net.encoder, net.decoder, {}, net.likelihood} : empty_like(net);
+    weights.mean =
+        options.adam ? Network{net.encoder, net.decoder, {}, net.likelihood} : empty_like(net);
     size_t place = 0;
-    for (size_t i = 0; i + 1 < net.encoder.size(); ++i) randomise(net.encoder[i], options.seed, place++);
+    for (size_t i = 0; i + 1 < net.encoder.size(); ++i)
+        randomise(net.encoder[i], options.seed, place++);
     for (Layer& layer : net.decoder) {
         randomise(layer, options.seed, place++);
         layer.weight *= options.decoder_gain;
@@ -100,10 +107,11 @@ Step::Step(const TrainingSet& set, const DesignCode& design, const Options& opti
       weights_(weights),
       depths_(cells_in_step(set, options)),
       sampler_(set.chances),
-      network_(weights,
-               Latent(options.n_latent, options.learn_variance ? Variance::kFree : Variance::kFixed,
-                      options.kl_weight, depths_.n_elem),
-               {0, std::min<size_t>(options.sampled_genes, set.mean_share.n_elem), depths_.n_elem}) {}
+      network_(
+          weights,
+          Latent(options.n_latent, options.learn_variance ? Variance::kFree : Variance::kFixed,
+                 options.kl_weight, depths_.n_elem),
+          {0, std::min<size_t>(options.sampled_genes, set.mean_share.n_elem), depths_.n_elem}) {}
 
 float Step::rate_at(size_t number) const {
     const float progress = (static_cast<float>(number) + 0.5F) /
@@ -112,7 +120,8 @@ float Step::rate_at(size_t number) const {
            std::min({progress / options_.warm_up, 1.0F, (1 - progress) / options_.cool_down});
 }
 
-// Shows the encoder each cell some of the way toward the scores that it would have as a new cell, with the noise of dropout.
+// Shows the encoder each cell some of the way toward the scores that it would have as a new cell,
+// with the noise of dropout.
 void Step::feed(size_t number, size_t first, Range slots, const Autoencoder::Inputs& inputs) {
     const auto key = [&](Purpose purpose) { return make_key(options_.seed, purpose, number); };
     const uint32_t shrink_key = key(Purpose::kShrink), dropout_key = key(Purpose::kInput),
@@ -124,7 +133,8 @@ void Step::feed(size_t number, size_t first, Range slots, const Autoencoder::Inp
         const float* scores = set_.scores.colptr(cell);
         const float shrink = options_.most_shrinkage * uniform(shrink_key, slot);
         for (size_t i = 0; i < n_pcs; ++i) input[i] = scores[i] * (1 - shrink * set_.inflation[i]);
-        simd::kernels().add_noise(input, set_.dropout_spread.memptr(), n_pcs, subkey(dropout_key, slot));
+        simd::kernels().add_noise(input, set_.dropout_spread.memptr(), n_pcs,
+                                  subkey(dropout_key, slot));
         simd::kernels().normals(inputs.noise.colptr(slot), k, subkey(latent_key, slot));
         design_.write(set_.design, cell, inputs.decoder.colptr(slot) + k);
         depths_[slot] = set_.sizes.at(kMolecules, cell);
@@ -146,10 +156,12 @@ StepResult Step::step(size_t number) {
                             likelihood,
                             without_momentum(rate_at(number)),
                             options_.gene_prior / static_cast<float>(set_.n_cells())};
-    const Autoencoder::Result result = network_.step(
-        [&](Range slots, const auto& inputs) { feed(number, first, slots, inputs); }, output, rule(1));
+    const Autoencoder::Result result =
+        network_.step([&](Range slots, const auto& inputs) { feed(number, first, slots, inputs); },
+                      output, rule(1));
 
-    const Vector gradient = arma::conv_to<Vector>::from(arma::vec{result.output.lambda, result.output.size});
+    const Vector gradient =
+        arma::conv_to<Vector>::from(arma::vec{result.output.lambda, result.output.size});
     simd::kernels().update(slice(parameters, weights_.mean.likelihood, weights_.square.likelihood,
                                  {0, kCountParameters}),
                            gradient.memptr(), {}, rule(options_.likelihood_rate));

@@ -17,7 +17,8 @@ Weights starting_weights(const TrainingSet& set, const DesignCode& design, const
 class Step : public Stepper {
   public:
     // All four must outlive it.
-    Step(const TrainingSet& set, const DesignCode& design, const Options& options, Weights& weights);
+    Step(const TrainingSet& set, const DesignCode& design, const Options& options,
+         Weights& weights);
 
     size_t steps_per_epoch() const override { return options_.epoch_steps; }
     StepResult step(size_t number) override;

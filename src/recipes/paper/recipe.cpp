@@ -9,7 +9,8 @@ class PaperStepper : public Stepper {
   public:
     PaperStepper(const Sparse& cells, const Options& options, Weights& weights)
         : schedule_(cells.n_cols(), options),
-          device_((options.on_cuda ? make_cuda_device : make_cpu_device)(cells, options, weights)) {}
+          device_((options.on_cuda ? make_cuda_device : make_cpu_device)(cells, options, weights)) {
+    }
 
     size_t steps_per_epoch() const override { return schedule_.steps_per_epoch(); }
 
