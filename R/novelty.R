@@ -13,9 +13,11 @@ calibrateNovelty <- function(engine, job, n_threads) {
     # the `span` of depths in which they differ.
     apart <- measures$own - measures$nearby
     ordinary <- apply(measures$nearby[, 1:2], 2, stats::quantile, 0.75)
+    # Where most cells have many exact copies, there is no usual gap.
+    has_gaps <- stats::median(measures$own[, 1]) > log(2e-3)
     scale <- list(
         local = 0.5, most_nearby = c(ordinary, max(measures$nearby[, 3])),
-        weights = c(1, 0.6), training = packFloats(t(measures$own)),
+        weights = c(has_gaps, 0.6), training = packFloats(t(measures$own)),
         span = stats::mad(apart[, 3]),
         slopes = colSums(apart[, 1:2] * apart[, 3]) / (sum(apart[, 3]^2) + 0.1)
     )

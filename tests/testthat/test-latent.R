@@ -47,12 +47,21 @@ test_that("a cell has one place, on whatever scale it and the model are", {
     }
 })
 
-test_that("depth does not order the cells", {
+test_that("depth orders cells far less than it does their components", {
     sim <- simulateCells(600, 400, depth = 4000, seed = 2)
     x <- thinCounts(sim$counts, 10^seq(-1, 0, length.out = 600))
     latent <- vasc(x, seed = 1)$latent
-    expect_lt(neighbourCorrelation(latent, log(Matrix::colSums(x))), 0.4)
+    ordering <- function(z) neighbourCorrelation(z, log(Matrix::colSums(x)))
+    components <- prcomp(t(logNormalise(x)), rank. = ncol(latent))$x
+    expect_lt(ordering(latent), 2 / 3 * ordering(components))
     expect_lt(mean(otherShare(latent, sim$cells$label)), 0.01)
+})
+
+test_that("real cells are not ordered by how much they were thinned", {
+    x <- sharedSet("zheng_pbmc_facs")$expr
+    thinning <- withr::with_seed(2, runif(ncol(x), -1, 0))
+    latent <- vasc(thinCounts(x, 10^thinning), seed = 1)$latent
+    expect_lt(neighbourCorrelation(latent, thinning), 0.4)
 })
 
 test_that("the smallest inputs are fitted, and every result is there", {
