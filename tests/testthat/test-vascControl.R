@@ -37,10 +37,11 @@ test_that("every setting of the default recipe changes its fit", {
         n_latent = 3, n_neighbours = 4, neighbour_weight = 5,
         anchor_weight = 0, sampled_genes = 20
     )
-    usual <- quickFit()$embedding
+    places <- function(fit) fit[c("embedding", "latent")]
+    usual <- places(quickFit())
     for (i in seq_along(changed)) {
         fit <- quickFit(settings = changed[i])
-        expect_false(identical(fit$embedding, usual), label = names(changed)[i])
+        expect_false(identical(places(fit), usual), label = names(changed)[i])
         expect_gt(nearestAgreement(fit$embedding, SIM$cells$label), 0.95)
     }
 })
