@@ -29,7 +29,7 @@ fastSettings <- function(n) {
         batch_size = 256, epoch_steps = 25, warm_up = 0.05, cool_down = 0.6,
         max_epochs = max(5, ceiling(0.36 * sqrt(n))), evening = 0.35,
         scored_weight = 0.85, n_neighbours = 14,
-        neighbour_weight = 1, anchor_weight = 0.0047
+        neighbour_weight = 1, anchor_weight = 0.006
     )
 }
 

@@ -25,7 +25,7 @@
 #' | `n_latent` | `32` | |
 #' | `n_neighbours` | `14` | |
 #' | `neighbour_weight` | `1` | |
-#' | `anchor_weight` | `0.0047` | |
+#' | `anchor_weight` | `0.006` | |
 #' | `sampled_genes` | `512` | |
 #' | `per_million` | | `TRUE` |
 #' | `l1` | | `0.01` |

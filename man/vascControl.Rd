@@ -137,7 +137,7 @@ them, \code{n_latent} to \code{n_pcs}, and \code{n_neighbours} to a sixth of the
    \code{n_latent} \tab \code{32} \tab  \cr
    \code{n_neighbours} \tab \code{14} \tab  \cr
    \code{neighbour_weight} \tab \code{1} \tab  \cr
-   \code{anchor_weight} \tab \code{0.0047} \tab  \cr
+   \code{anchor_weight} \tab \code{0.006} \tab  \cr
    \code{sampled_genes} \tab \code{512} \tab  \cr
    \code{per_million} \tab  \tab \code{TRUE} \cr
    \code{l1} \tab  \tab \code{0.01} \cr
