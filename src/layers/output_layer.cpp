@@ -11,9 +11,17 @@ constexpr size_t kMostChunks = 8;
 constexpr size_t kAhead = 4;  // genes whose targets are on their way into cache
 constexpr size_t kLine = 16;  // floats in a cache line
 
-// The cells are in random order, so the first decoded one is close to this place in a gene's list.
-size_t guess_start(const Targets& targets, const simd::Entries& e) {
-    return e.size * targets.first / targets.by_gene.n_rows;
+// The cells are in random order, so this one is close to this place in a gene's list.
+size_t guess_place(const Targets& targets, const simd::Entries& e, size_t cell) {
+    return std::min(e.size, e.size * cell / targets.by_gene.n_rows);
+}
+
+// The place of the first entry from this cell on.
+size_t find_place(const Targets& targets, const simd::Entries& e, size_t cell) {
+    size_t i = guess_place(targets, e, cell);
+    while (i > 0 && e.index[i - 1] >= cell) --i;
+    while (i < e.size && e.index[i] < cell) ++i;
+    return i;
 }
 
 void fetch_column(const Matrix& x, size_t column) {
@@ -23,9 +31,9 @@ void fetch_column(const Matrix& x, size_t column) {
 // Sampled genes lie far apart, so asking for their memory early hides most of the wait.
 void fetch_targets(const Targets& targets, size_t gene) {
     const simd::Entries e = targets.by_gene.column(gene);
-    const size_t start = guess_start(targets, e);
-    for (size_t i = start - std::min(start, kLine); i < std::min(e.size, start + 3 * kLine);
-         i += kLine) {
+    const size_t start = guess_place(targets, e, targets.first);
+    const size_t end = guess_place(targets, e, targets.first + targets.n_cells);
+    for (size_t i = start - std::min(start, kLine); i < std::min(e.size, end + kLine); i += kLine) {
         __builtin_prefetch(e.index + i, 0, 2);
         __builtin_prefetch(e.value + i, 0, 2);
     }
@@ -37,16 +45,21 @@ GeneOutput gene_output(const Targets& targets, size_t gene, float* logits, float
                        float* space) {
     const simd::Entries e = targets.by_gene.column(gene);
     const size_t first = targets.first, n = targets.n_cells, total = targets.by_gene.n_rows;
-    size_t i = guess_start(targets, e), n_positive = 0;
-    while (i > 0 && e.index[i - 1] >= first) --i;
-    while (i < e.size && e.index[i] < first) ++i;
+    size_t n_positive = 0;
     std::fill_n(space, n, 0.0F);
-    for (; i < e.size && e.index[i] < first + n; ++i) {
-        space[n + n_positive++] = space[e.index[i] - first] = e.value[i];
-    }
-    for (i = 0; first + n > total && i < e.size && e.index[i] + total < first + n; ++i) {
-        space[n + n_positive++] = space[e.index[i] + total - first] = e.value[i];
-    }
+    // The cells of a run go to the slots from `slot` on.
+    const auto take = [&](Range cells, size_t slot) {
+        const size_t begin = find_place(targets, e, cells.begin);
+        const size_t size = find_place(targets, e, cells.end) - begin;
+        const uint32_t* index = e.index + begin;
+        const float* value = e.value + begin;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < size; ++i) space[index[i] + slot - cells.begin] = value[i];
+        std::copy_n(value, size, space + n + n_positive);
+        n_positive += size;
+    };
+    take({first, std::min(total, first + n)}, 0);
+    if (first + n > total) take({0, first + n - total}, total - first);
     return {logits, bias, space, n, space + n, n_positive};
 }
 

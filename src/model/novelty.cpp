@@ -34,8 +34,10 @@ float to_molecules(simd::Entries cell, float peak, std::vector<float>& counts) {
     for (size_t i = 0; i < cell.size; ++i) counts[i] = std::min(cell.value[i] * peak, 40.0F);
     simd::kernels().exp2m1(counts.data(), cell.size);
     float unit = INFINITY;
-    for (const float value : counts) unit = std::min(unit, value > 1e-6F ? value : unit);
-    for (float& value : counts) value /= unit;
+    for (const float value : counts) {
+        if (value < unit && value > 1e-6F) unit = value;
+    }
+    Vector(counts.data(), counts.size(), false, true) *= 1 / unit;
     return unit;
 }
 
@@ -62,13 +64,14 @@ float misfit(const Model& model, const Readout& readout, simd::Entries cell, con
     for (size_t i = 0; i < n; ++i) shares[i] += output.bias[genes[i]];
     readout.to_shares(shares.data(), n, sizes, total * unit);
     const float least = model.novelty.least_share / static_cast<float>(model.n_genes());
+    const float each = 1 / total;
     float divergence = 1e-3F;
     for (size_t i = 0; i < n; ++i) {
         const float count = counts[places[i]];
         const float others =
             gene_totals.empty() ? 1 : 1 - cell.value[places[i]] / gene_totals[genes[i]];
         if (others < 1e-3F) continue;
-        divergence += count / total * (count - 1) / total / (shares[i] * others + least);
+        divergence += count * each * (count - 1) * each / (shares[i] * others + least);
     }
     return std::log(divergence);
 }
