@@ -13,19 +13,21 @@ joinPlaced <- function(parts, cells) {
     }
     placed <- list(embedding = nameAxes(joined("embedding"), cells))
     if (is.null(parts[[1]]$latent)) return(placed)
+    # The blocks' garbage would otherwise still be there beside both copies.
+    if (nrow(placed$embedding) > 2e5) gc()
     latent <- joined("latent")
     own <- !identical(dim(latent), dim(placed$embedding)) ||
         any(latent != placed$embedding)
-    c(placed, list(
-        latent = nameAxes(latent, cells, if (own) "latent" else "VASC"),
-        codes = joinCodes(lapply(parts, `[[`, "codes"))
-    ))
+    dimnames(latent) <- axisNames(latent, cells, if (own) "latent" else "VASC")
+    codes <- joinCodes(lapply(parts, `[[`, "codes"))
+    c(placed, list(latent = latent, codes = codes))
 }
 
-nameAxes <- function(x, cells, stem = "VASC") {
-    dimnames(x) <- list(cells, paste0(stem, seq_len(ncol(x))))
-    x
+axisNames <- function(x, cells, stem) {
+    list(cells, paste0(stem, seq_len(ncol(x))))
 }
+
+nameAxes <- function(x, cells) `dimnames<-`(x, axisNames(x, cells, "VASC"))
 
 # One checked pass. `told` holds the cells' `batch` and `covariates`, if known.
 placeCells <- function(model, source, told, logged, novelty, resources) {
