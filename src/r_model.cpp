@@ -84,6 +84,7 @@ Rcpp::NumericMatrix cpp_decode(const Rcpp::List& engine, const Rcpp::List& saved
     const std::vector<int> rows = r::as_roles(roles, model.n_genes());
     Rcpp::NumericMatrix out = Rcpp::no_init(static_cast<int>(rows.size()), static_cast<int>(n));
     double* values = out.begin();
+    ask_for_huge_pages(values, sizeof(double) * out.size());
     with_threads(n_threads, [&] {
         decode(model, codes, cells, rows, dropout ? Decoded::kDropout : Decoded::kExpression,
                values);

@@ -1,6 +1,7 @@
 #include "core/matrix.h"
 
 #include <cstdlib>
+#include <memory>
 
 #include "core/parallel.h"
 
@@ -12,18 +13,26 @@
 
 namespace vasc {
 
+namespace {
+constexpr size_t kHugePage = size_t{2} << 20U;
+}
+
+void ask_for_huge_pages([[maybe_unused]] void* memory, size_t bytes) {
+    if (bytes < 2 * kHugePage) return;
+#ifdef MADV_HUGEPAGE
+    if (std::align(kHugePage, kHugePage, memory, bytes)) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+}
+
 #ifdef _WIN32
 void* allocate(size_t bytes) { return _aligned_malloc(bytes, 64); }
 void release(void* memory) { _aligned_free(memory); }
 #else
 void* allocate(size_t bytes) {
-    constexpr size_t kHugePage = size_t{2} << 20U;
     const bool large = bytes >= 2 * kHugePage;
     void* memory = nullptr;
     if (posix_memalign(&memory, large ? kHugePage : 64, bytes) != 0) return nullptr;
-#ifdef MADV_HUGEPAGE
-    if (large) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+    ask_for_huge_pages(memory, bytes);
     return memory;
 }
 void release(void* memory) { std::free(memory); }

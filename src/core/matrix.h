@@ -9,6 +9,8 @@ namespace vasc {
 // Memory aligned to cache lines, and large arrays to huge pages.
 void* allocate(size_t bytes);
 void release(void* memory);
+// For large memory from elsewhere that is about to be filled: huge pages take far fewer faults.
+void ask_for_huge_pages(void* memory, size_t bytes);
 }  // namespace vasc
 
 // R's BLAS has no float routines, and a threaded one would ignore the user's thread count.
