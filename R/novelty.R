@@ -71,6 +71,18 @@ LAB <- list(
     per_distance = 10, unsupported = 0.9, per_support = 1.2
 )
 
+# Cells with partners above this `support` are of known types, so the `highest`
+# of their scores show how far a donor or lab sets types apart. That is allowed
+# for, up to `most`, as the data set's distance passes through `onset`.
+DONOR <- list(support = 0.7, highest = 0.9, most = 2.5, onset = c(0.25, 0.4))
+
+donorWidth <- function(novelty, support, distance) {
+    known <- novelty[support > DONOR$support]
+    width <- if (length(known) > 0) stats::quantile(known, DONOR$highest) else 1
+    share <- stats::approx(DONOR$onset, 0:1, distance, rule = 2)$y
+    1 + share * (min(max(width, 1), DONOR$most) - 1)
+}
+
 # `alignment` is that of the data set.
 noveltyWithin <- function(parts, scale, latent, alignment, n_threads) {
     k <- min(POOLING$pooled, nrow(parts) %/% 10)
@@ -91,6 +103,7 @@ noveltyWithin <- function(parts, scale, latent, alignment, n_threads) {
     own <- scoreNovelty(t((t(parts) - level) / width), scale)
     sampled <- alignment$sampled
     support <- alignment$support[match(nearestOf(sampled, 1), sampled)]
-    pmax(pool(own) / spread, own - POOLING$lone) /
+    novelty <- pmax(pool(own) / spread, own - POOLING$lone) /
         (LAB$unsupported + LAB$per_support * support^2)
+    novelty / donorWidth(novelty, support, alignment$distance)
 }

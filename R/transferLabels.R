@@ -111,5 +111,5 @@ countVotes <- function(votes) {
 }
 
 confidenceOf <- function(share, novelty) {
-    share * stats::plogis(2 * (3 - novelty))
+    share * stats::plogis(6 * (3 - novelty))
 }

@@ -12,20 +12,20 @@
 #' |---|---|---|
 #' | `max_epochs` | `max(5, ceiling(0.36 * sqrt(n)))` | `5000` |
 #' | `batch_size` | `256` | `if (n > 150) 256 else 32` |
-#' | `learning_rate` | `0.008` | `0.0001` |
+#' | `learning_rate` | `0.007` | `0.0001` |
 #' | `optimiser` | `"adam"` | `"rmsprop"` |
 #' | `zero_inflation` | `TRUE` | `TRUE` |
 #' | `temperature` | | `if (n > 1000) "annealed" else "fixed"` |
 #' | `variance` | `"learned"` | `if (n > 1000) "learned" else "fixed"` |
-#' | `encoder` | `96` | `c(512, 128, 32)` |
-#' | `decoder` | `64` | `c(32, 128, 512)` |
+#' | `encoder` | `32` | `c(512, 128, 32)` |
+#' | `decoder` | `32` | `c(32, 128, 512)` |
 #' | `dropout` | `0.02` | `0.5` |
 #' | `kl_weight` | `1.4` | `1` |
 #' | `n_pcs` | `70` | |
 #' | `n_latent` | `32` | |
-#' | `n_neighbours` | `14` | |
+#' | `n_neighbours` | `13` | |
 #' | `neighbour_weight` | `1` | |
-#' | `anchor_weight` | `0.006` | |
+#' | `anchor_weight` | `0.002` | |
 #' | `sampled_genes` | `512` | |
 #' | `per_million` | | `TRUE` |
 #' | `l1` | | `0.01` |

@@ -124,20 +124,20 @@ them, \code{n_latent} to \code{n_pcs}, and \code{n_neighbours} to a sixth of the
    Setting \tab Fast \tab Paper \cr
    \code{max_epochs} \tab \code{max(5, ceiling(0.36 * sqrt(n)))} \tab \code{5000} \cr
    \code{batch_size} \tab \code{256} \tab \code{if (n > 150) 256 else 32} \cr
-   \code{learning_rate} \tab \code{0.008} \tab \code{0.0001} \cr
+   \code{learning_rate} \tab \code{0.007} \tab \code{0.0001} \cr
    \code{optimiser} \tab \code{"adam"} \tab \code{"rmsprop"} \cr
    \code{zero_inflation} \tab \code{TRUE} \tab \code{TRUE} \cr
    \code{temperature} \tab  \tab \code{if (n > 1000) "annealed" else "fixed"} \cr
    \code{variance} \tab \code{"learned"} \tab \code{if (n > 1000) "learned" else "fixed"} \cr
-   \code{encoder} \tab \code{96} \tab \code{c(512, 128, 32)} \cr
-   \code{decoder} \tab \code{64} \tab \code{c(32, 128, 512)} \cr
+   \code{encoder} \tab \code{32} \tab \code{c(512, 128, 32)} \cr
+   \code{decoder} \tab \code{32} \tab \code{c(32, 128, 512)} \cr
    \code{dropout} \tab \code{0.02} \tab \code{0.5} \cr
    \code{kl_weight} \tab \code{1.4} \tab \code{1} \cr
    \code{n_pcs} \tab \code{70} \tab  \cr
    \code{n_latent} \tab \code{32} \tab  \cr
-   \code{n_neighbours} \tab \code{14} \tab  \cr
+   \code{n_neighbours} \tab \code{13} \tab  \cr
    \code{neighbour_weight} \tab \code{1} \tab  \cr
-   \code{anchor_weight} \tab \code{0.006} \tab  \cr
+   \code{anchor_weight} \tab \code{0.002} \tab  \cr
    \code{sampled_genes} \tab \code{512} \tab  \cr
    \code{per_million} \tab  \tab \code{TRUE} \cr
    \code{l1} \tab  \tab \code{0.01} \cr

@@ -44,6 +44,8 @@ fast::Options as_fast_options(const Rcpp::List& settings) {
     o.warm_up = settings["warm_up"];
     o.cool_down = settings["cool_down"];
     o.space.evening = settings["evening"];
+    o.space.noise_share = settings["noise_share"];
+    o.space.whitening = settings["whitening"];
     o.space.scored_weight = settings["scored_weight"];
     o.layout.n_dimensions = settings["ncomponents"];
     o.layout.n_neighbours = settings["n_neighbours"];

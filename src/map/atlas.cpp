@@ -8,24 +8,21 @@
 namespace vasc {
 namespace {
 
-// A new cell's neighbours on the map. Their pull fades fast, so a far group does not pull at all.
+// A cell's neighbours on the map. Their pull fades fast, so a far group does not pull at all.
 class Neighbours {
   public:
     Neighbours(size_t dims, size_t k) : places_(dims, k), weight_(k), support_(k), pull_(k) {}
 
-    // The nearer in the latent space weigh more, and one that is the cell itself weighs all.
-    void take(const Matrix& map, const uint32_t* index, const float* handicapped,
-              const float* square) {
-        const float beyond = *std::max_element(handicapped, handicapped + weight_.n_elem);
+    void take(const Matrix& map, const uint32_t* index, const Vector& weight) {
+        weight_ = weight;
         for (size_t i = 0; i < weight_.n_elem; ++i) {
             std::copy_n(map.colptr(index[i]), map.n_rows, places_.colptr(i));
-            weight_[i] = (beyond - handicapped[i]) / square[i] + 0.02F;
         }
     }
 
     // The weightiest of those that have nearly as much support around them as any.
     const float* best_supported(float reach) {
-        constexpr float kNearly = 0.7F;
+        constexpr float kNearly = 0.85F;
         for (size_t i = 0; i < weight_.n_elem; ++i) support_[i] = pull_on(places_.colptr(i), reach);
         const float enough = kNearly * support_.max();
         size_t best = support_.index_max();
@@ -43,7 +40,6 @@ class Neighbours {
         }
     }
 
-  private:
     float pull_on(const float* at, float reach) {
         float total = 0;
         for (size_t i = 0; i < pull_.n_elem; ++i) {
@@ -56,6 +52,7 @@ class Neighbours {
         return total;
     }
 
+  private:
     Matrix places_;
     Vector weight_, support_, pull_;
 };
@@ -69,7 +66,37 @@ float wobble(const float* latent, size_t n, size_t dimension) {
     return std::asin(std::sin(kFrequency * phase)) / std::asin(1.0F);
 }
 
+// Far enough to fill the gaps between training cells, and no further.
+void scatter(const Atlas& atlas, const float* latent, float* at) {
+    constexpr float kSpacings = 0.65F;
+    for (size_t d = 0; d < atlas.map.n_rows; ++d) {
+        at[d] += kSpacings * atlas.spacing * wobble(latent, atlas.latent.n_rows, d);
+    }
+}
+
 }  // namespace
+
+Matrix settle_strays(const Atlas& atlas, const IndexMatrix& near) {
+    constexpr float kSpacings = 10, kLeastSupport = 0.5F;
+    const float reach = std::pow(kSpacings * atlas.spacing, 2.0F) + 1e-6F;
+    const Vector weight = 1 / arma::sqrt(arma::regspace<Vector>(1, near.n_rows));
+    Matrix map = atlas.map;
+    parallel_ranges(map.n_cols, 256, [&](Range cells) {
+        Neighbours neighbours(map.n_rows, near.n_rows);
+        for (size_t j = cells.begin; j < cells.end; ++j) {
+            neighbours.take(atlas.map, near.colptr(j), weight);
+            const float* best = neighbours.best_supported(reach);
+            float* at = map.colptr(j);
+            if (neighbours.pull_on(at, reach) >= kLeastSupport * neighbours.pull_on(best, reach)) {
+                continue;
+            }
+            std::copy_n(best, map.n_rows, at);
+            neighbours.move_to_mean(at, reach);
+            scatter(atlas, atlas.latent.colptr(j), at);
+        }
+    });
+    return map;
+}
 
 // A cell joins the group that most of its neighbours are in, close to the nearest of them. Their
 // mean would draw all new cells toward the groups' centres.
@@ -93,13 +120,13 @@ Matrix place_on_map(const Atlas& atlas, const Matrix& latent) {
                 std::copy_n(atlas.map.colptr(near.index.at(nearest, j)), dims, at);
                 continue;
             }
-            neighbours.take(atlas.map, near.index.colptr(j), near.distance.colptr(j),
-                            square.memptr());
+            // The nearer weigh more, and one that is nearly the cell itself weighs all.
+            const Vector handicapped = near.distance.col(j);
+            neighbours.take(atlas.map, near.index.colptr(j),
+                            (handicapped.max() - handicapped) / square + 0.02F);
             std::copy_n(neighbours.best_supported(atlas.group_reach), dims, at);
             neighbours.move_to_mean(at, atlas.local_reach);
-            for (size_t d = 0; d < dims; ++d) {
-                at[d] += atlas.spacing * wobble(latent.colptr(j), latent.n_rows, d);
-            }
+            scatter(atlas, latent.colptr(j), at);
         }
     });
     return map;

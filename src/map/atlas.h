@@ -13,11 +13,15 @@ struct Atlas {
     // One row, joined to `latent`, in which new cells have 0. It is larger for cells in the thick
     // of their group, which would otherwise be the nearest to every new cell.
     Matrix handicap;
-    float spacing = 0;  // between cells on the map; a new cell is scattered by up to this much
+    float spacing = 0;         // the usual distance to the fifth nearest cell on the map
     size_t n_neighbours = 10;  // in the latent space, that place a new cell
     // Squared lengths on the map: how far a group reaches, and how far a place within it.
-    float group_reach = 3, local_reach = 0.1F;
+    float group_reach = 3, local_reach = 0.15F;
 };
+
+// The map, with each cell that hangs between groups moved into the one that holds most of its
+// neighbours. `near` lists them, nearest first.
+Matrix settle_strays(const Atlas& atlas, const IndexMatrix& near);
 
 // Dimensions x cells. A cell's place depends on no other new cell, and a training cell gets its
 // own.

@@ -9,7 +9,32 @@
 namespace vasc {
 namespace {
 
-// Cells x cells and symmetric, with a mean weight of 1 for each cell. A column is not sorted.
+// For each cell, the sum of its neighbours' columns of `x`, weighted.
+Matrix neighbour_sums(const Sparse& graph, const Matrix& x) {
+    Matrix sums(arma::size(x), arma::fill::zeros);
+    parallel_each(x.n_cols, 256, [&](size_t j) {
+        simd::kernels().gather(graph.column(j), x.memptr(), x.n_rows, sums.colptr(j));
+    });
+    return sums;
+}
+
+Vector degrees(const Sparse& graph) {
+    return row_of(neighbour_sums(graph, arma::ones<Matrix>(1, graph.n_cols())), 0);
+}
+
+// Leaves a mean weight of 1 for each cell.
+void even_out(Sparse& graph, float power) {
+    const size_t n = graph.n_cols();
+    const Vector scale = arma::pow(degrees(graph), power);
+    parallel_each(n, 256, [&](size_t j) {
+        for (size_t i = graph.start[j]; i < graph.start[j + 1]; ++i) {
+            graph.value[i] *= scale[j] * scale[graph.index[i]];
+        }
+    });
+    graph.value *= static_cast<float>(n) / arma::accu(graph.value);
+}
+
+// Cells x cells and symmetric. A column is not sorted.
 Sparse neighbour_graph(const IndexMatrix& near, const LayoutOptions& options) {
     const size_t k = near.n_rows, n = near.n_cols;
     const Vector by_rank = arma::pow(arma::regspace<Vector>(1, k), options.rank_power);
@@ -37,17 +62,8 @@ Sparse neighbour_graph(const IndexMatrix& near, const LayoutOptions& options) {
             if (rank == k) join(other, j, by_rank[i]);
         }
     }
-    graph.value *= static_cast<float>(n) / arma::accu(graph.value);
+    even_out(graph, options.degree_power);
     return graph;
-}
-
-// For each cell, the sum of its neighbours' columns of `x`, weighted.
-Matrix neighbour_sums(const Sparse& graph, const Matrix& x) {
-    Matrix sums(arma::size(x), arma::fill::zeros);
-    parallel_each(x.n_cols, 256, [&](size_t j) {
-        simd::kernels().gather(graph.column(j), x.memptr(), x.n_rows, sums.colptr(j));
-    });
-    return sums;
 }
 
 Matrix starting_places(const Matrix& outline, const Sparse& graph, const Vector& degree,
@@ -90,7 +106,7 @@ class Descent {
     Descent(const IndexMatrix& near, const Matrix& outline, const LayoutOptions& options)
         : options_(options),
           graph_(neighbour_graph(near, options)),
-          degree_(row_of(neighbour_sums(graph_, arma::ones<Matrix>(1, near.n_cols)), 0)),
+          degree_(degrees(graph_)),
           anchors_(starting_places(outline, graph_, degree_, options)),
           mass_(repelling_masses(anchors_, options)),
           places_(anchors_),
@@ -178,15 +194,16 @@ Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& 
     const Nearest near = find_nearest(latent, options.n_neighbours);
     Descent descent(near.index, outline, options);
     for (size_t round = 0; round < options.rounds; ++round) descent.take_round(round);
-    Matrix map = descent.places();
+    Atlas atlas{latent, descent.places(), handicaps(near), usual_spacing(descent.places())};
+    Matrix map = settle_strays(atlas, near.index);
     for (size_t j = 0; j < map.n_cols; ++j) {
         for (size_t i = 0; i < near.index.n_rows; ++i) {
             const size_t other = near.index.at(i, j);
             if (other < j && near.distance.at(i, j) <= kSameCell) map.col(j) = map.col(other);
         }
     }
-    map = apply(principal_axes(map, map.n_rows), map);
-    return {latent, map, handicaps(near), usual_spacing(map)};
+    atlas.map = apply(principal_axes(map, map.n_rows), map);
+    return atlas;
 }
 
 }  // namespace vasc

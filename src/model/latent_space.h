@@ -19,7 +19,10 @@ struct LatentSpace {
 
 struct SpaceOptions {
     size_t n_dimensions = 0;
-    float evening = 0;  // each component is divided by its variance to this power
+    float evening = 0;      // each view's components are divided by their variance to this power
+    float noise_share = 0;  // of a component's noise, the share by which it is shrunk
+    float whitening =
+        0;  // directions are divided by their variance between neighbours to this power
     float scored_weight = 0;
 };
 
@@ -27,7 +30,8 @@ struct SpaceOptions {
 Matrix apply(const LatentSpace& space, const Matrix& hidden, const Matrix& scores);
 
 // `gene_weights` is the output layer, hidden x genes, and `information` says how much a change in
-// each gene's logit shows in its counts. `hidden` and `scores` are the training cells'.
+// each gene's logit shows in its counts. `hidden` and `scores` are the training cells', in random
+// order.
 LatentSpace fit_latent_space(const Matrix& gene_weights, const Vector& information,
                              const Matrix& hidden, const Matrix& scores,
                              const SpaceOptions& options);

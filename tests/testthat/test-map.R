@@ -8,7 +8,7 @@ test_that("the map is centred, widest first, and alike between seeds", {
         expect_equal(colnames(map), paste0("VASC", seq_len(n)))
         expect_lt(max(abs(colMeans(map))), 1e-3)
         expect_false(is.unsorted(-apply(map, 2, var)))
-        expect_lt(max(abs(cor(map) - diag(n))), 0.02)
+        expect_lt(max(0, abs(cov(map))[upper.tri(diag(n))]), 1e-5 * var(map)[1])
         expect_gt(nearestAgreement(map, sim$cells$label), 0.95)
         expect_identical(predict(fit, sim$counts), map)
     }

@@ -143,3 +143,17 @@ test_that("more voters than labelled cells are all of them", {
     found <- labelsFor(TISSUE$counts[, HELD], labels, k = 1000)
     expect_equal(as.integer(found$nearest), TYPE[HELD])
 })
+
+test_that("another donor's known cells are labelled, and a new type is not", {
+    d <- sharedSet("baron_human_subset")
+    label <- as.character(d$cells$label)
+    for (donor in unique(d$cells$batch)) {
+        new <- d$cells$batch == donor
+        old <- !new & label != "gamma"
+        fit <- vasc(d$expr[, old], seed = 1)
+        found <- transferLabels(fit, d$expr[, new], label[old])$label
+        known <- label[new] != "gamma"
+        expect_gt(mean((found == label[new])[known] %in% TRUE), 0.92)
+        expect_gt(mean(is.na(found[!known])), 0.9)
+    }
+})

@@ -60,7 +60,7 @@ fast::Options small_fast_options() {
     o.sampled_genes = 150;
     o.decoder_gain = o.likelihood_rate = o.space.scored_weight = 1;
     o.noise_floor = o.excess_power = o.most_shrinkage = o.space.evening = 0.2F;
-    o.warm_up = o.cool_down = 0.2F;
+    o.warm_up = o.cool_down = o.space.noise_share = o.space.whitening = 0.2F;
     o.layout.n_dimensions = 2;
     o.layout.n_neighbours = 10;
     o.layout.neighbour_weight = 1;
