@@ -26,7 +26,7 @@ fastSettings <- function(n) {
         sampled_genes = 512, gene_prior = 70, optimiser = "adam",
         learning_rate = 7e-3, likelihood_rate = 5, decoder_gain = 1.5,
         most_shrinkage = 0.3,
-        batch_size = 256, epoch_steps = 25, warm_up = 0.05, cool_down = 0.6,
+        batch_size = 256, epoch_steps = 20, warm_up = 0.05, cool_down = 0.6,
         max_epochs = max(5, ceiling(0.36 * sqrt(n))), evening = 0.12,
         noise_share = 0.5, scored_weight = 0.7, whitening = 0.39,
         n_neighbours = 13, neighbour_weight = 1, anchor_weight = 0.002

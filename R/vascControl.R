@@ -47,7 +47,7 @@
 #' the settings that they recorded. The fast recipe's are left as they are, with
 #' a message, and the fit starts afresh.
 #'
-#' @param max_epochs Whole number: the most epochs to train. An epoch is 25
+#' @param max_epochs Whole number: the most epochs to train. An epoch is 20
 #'   steps in the fast recipe, which runs them all, and one pass over the cells
 #'   in the paper's. More fits the genes more closely, and takes longer.
 #' @param batch_size Whole number: cells drawn for a step. More gives steadier,

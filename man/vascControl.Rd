@@ -35,7 +35,7 @@ vascControl(
 )
 }
 \arguments{
-\item{max_epochs}{Whole number: the most epochs to train. An epoch is 25
+\item{max_epochs}{Whole number: the most epochs to train. An epoch is 20
 steps in the fast recipe, which runs them all, and one pass over the cells
 in the paper's. More fits the genes more closely, and takes longer.}
 

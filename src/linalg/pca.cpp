@@ -30,6 +30,50 @@ Matrix to_genes(const Matrix& rows, const ScaledSparse& x) {
     return times(scale_columns(rows, x.cell_scale), x.by_gene);
 }
 
+// Cells x cells: their inner products. Each task makes a band of genes dense, and multiplies the
+// blocks on one side of the diagonal.
+Matrix gram_matrix(const ScaledSparse& x) {
+    constexpr size_t kTasks = 4, kGenes = 128, kBlock = 64;
+    const size_t n = x.by_gene.n_rows, n_genes = x.by_gene.n_cols();
+    std::vector<Matrix> parts(kTasks);
+    parallel_for(kTasks, [&](size_t task) {
+        Matrix &sum = parts[task] = arma::zeros<Matrix>(n, n), dense(n, kGenes, arma::fill::none);
+        for (size_t band = task; band < count_pieces(n_genes, kGenes); band += kTasks) {
+            const Range genes = piece(band, kGenes, n_genes);
+            dense.zeros();
+            for (size_t gene = genes.begin; gene < genes.end; ++gene) {
+                const simd::Entries e = x.by_gene.column(gene);
+                float* column = dense.colptr(gene - genes.begin);
+                const float scale = x.gene_scale[gene];
+                for (size_t i = 0; i < e.size; ++i) column[e.index[i]] = e.value[i] * scale;
+            }
+            for (size_t block = 0; block < count_pieces(n, kBlock); ++block) {
+                const Range rows = piece(block, kBlock, n);
+                simd::Product p = product_t(read(dense), read(dense), write(sum));
+                p.a += rows.begin;
+                p.c += rows.begin;
+                p.m = rows.size();
+                p.n = rows.end;
+                p.accumulate = true;
+                run(p);
+            }
+        }
+    });
+    Matrix gram(n, n, arma::fill::none);
+    add_up(parts, {0, n}, gram);
+    gram = arma::symmatl(gram);
+    return scale_columns(gram.each_col() % x.cell_scale, x.cell_scale);
+}
+
+// Whether the Gram matrix costs less than going through the genes in every pass.
+bool gram_is_cheaper(const ScaledSparse& x, size_t height, int passes) {
+    constexpr size_t kDenseSpeed = 3;    // its products' rate, over that of sparse ones
+    constexpr size_t kMostCells = 1500;  // for the sake of memory
+    const size_t n = x.by_gene.n_rows;
+    return n <= kMostCells && n * n / 2 * x.by_gene.n_cols() <
+                                  kDenseSpeed * 2 * passes * height * x.by_gene.start.back();
+}
+
 // Centred, orthonormal rows over the cells that span the leading components.
 Matrix leading_subspace(const ScaledSparse& x, size_t height) {
     Matrix basis(height, x.by_cell.n_cols(), arma::fill::none);
@@ -40,10 +84,15 @@ Matrix leading_subspace(const ScaledSparse& x, size_t height) {
     const double room = static_cast<double>(basis.n_cols) / static_cast<double>(height);
     const int passes = std::min(kMostPasses, 1 + static_cast<int>(std::lround(std::log2(room))));
     const Vector gene_square = arma::square(x.gene_scale);
+    const Matrix gram = gram_is_cheaper(x, height, passes) ? gram_matrix(x) : Matrix();
+    const auto through_genes = [&](const Matrix& rows) {
+        if (!gram.empty()) return times(rows, gram);
+        const Matrix loadings = scale_columns(to_genes(rows, x), gene_square);
+        return scale_columns(times(loadings, x.by_cell), x.cell_scale);
+    };
     float shift = 0;
     for (int pass = 0; pass < passes; ++pass) {
-        const Matrix loadings = scale_columns(to_genes(basis, x), gene_square);
-        basis = scale_columns(times(loadings, x.by_cell), x.cell_scale) - shift * basis;
+        basis = through_genes(basis) - shift * basis;
         centre_rows(basis);
         const double smallest = orthonormalise_rows(basis).min();
         if (pass == 0 || pass + 1 == passes) orthonormalise_rows(basis);

@@ -77,7 +77,7 @@ void scatter(const Atlas& atlas, const float* latent, float* at) {
 }  // namespace
 
 Matrix settle_strays(const Atlas& atlas, const IndexMatrix& near) {
-    constexpr float kSpacings = 10, kLeastSupport = 0.5F;
+    constexpr float kSpacings = 10, kLeastSupport = 0.6F;
     const float reach = std::pow(kSpacings * atlas.spacing, 2.0F) + 1e-6F;
     const Vector weight = 1 / arma::sqrt(arma::regspace<Vector>(1, near.n_rows));
     Matrix map = atlas.map;

@@ -32,7 +32,7 @@ struct LayoutOptions {
 
     // A cell repels by the crowding of its start to this power, so that a large group stays
     // compact.
-    float crowding_power = -0.83F;
+    float crowding_power = -0.81F;
     float repulsion = 4, softening = 0.025F;
     size_t repelling_cells = 128;  // in each round, in random groups of this many
 

@@ -189,7 +189,7 @@ test_that("RMSprop and Adam move the weights as defined", {
 })
 
 test_that("the default recipe's rate rises, stays and falls", {
-    rates <- vapply(c(0, 7, 24), function(step) {
+    rates <- vapply(c(0, 7, 19), function(step) {
         trace <- fastTrace(MODES[2, ], step = step)
         expect_moves(trace, "output", "scaled", trace$p$rate)
         trace$p$rate / trace$p$learning_rate

@@ -1,10 +1,12 @@
-test_that("the first layer is the PCA of noise-weighted, unit-length cells", {
-    x <- expressedOnly(simulateCells(400, 300, 5, seed = 1)$counts)
+expect_solved_as_pca <- function(n_cells) {
+    x <- expressedOnly(simulateCells(n_cells, 300, 5, seed = 1)$counts)
     onEachTarget(function() {
         fit <- quickFit(x, settings = list(max_epochs = 1))
         model <- unpackAll(modelEngine(fit$model))
         p <- fit$settings
-        expect_equal(model$depth, median(Matrix::colSums(x)))
+        # Above 500 cells, it is the median of a sample.
+        off <- abs(model$depth / median(Matrix::colSums(x)) - 1)
+        expect_lt(off, if (n_cells > 500) 0.05 else 1e-6)
         weight <- noiseWeights(x, model$depth, p)
         expect_equal(model$first$gene_scale, weight, tolerance = 1e-4)
 
@@ -20,6 +22,11 @@ test_that("the first layer is the PCA of noise-weighted, unit-length cells", {
         captured <- sum(variance) / variance[1] * exact$sdev[1]^2
         expect_gt(captured / sum(exact$sdev[1:p$n_pcs]^2), 0.97)
     })
+}
+
+test_that("the first layer is the PCA of noise-weighted, unit-length cells", {
+    # Few cells go through their Gram matrix, and many through the genes.
+    for (n_cells in c(400, 1600)) expect_solved_as_pca(n_cells)
 })
 
 test_that("the encoder's noise is that of dropping genes", {

@@ -35,7 +35,8 @@ precompute <- function(name) {
     withr::local_dir(withr::local_tempdir())
     text <- trimws(readLines(knitBesideData(name)), "right")
     figures <- list.files("figures", full.names = TRUE)
-    shrink <- c("--force", "--strip", "--nofs", "--ext", ".png", figures)
+    # Few colours keep the installed package under 5 MB.
+    shrink <- c("--force", "--strip", "--nofs", "--ext", ".png", 64, figures)
     if (system2("pngquant", shrink) != 0) stop("pngquant failed.")
 
     unlink(Sys.glob(file.path(TARGET, "figures", paste0(name, "-*.png"))))
