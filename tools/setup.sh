@@ -74,12 +74,17 @@ END
     }
 }
 
+copy_source() {
+    rm -rf "$1"
+    mkdir -p "$1"
+    cp -R DESCRIPTION NAMESPACE LICENSE NEWS.md configure cleanup R src man inst "$1"
+}
+
 # Installs vasc into the given library. From a copy, so that no object file is ever stale.
 install_vasc() {
     local library=$1 copy=$PWD/out/source
     shift
-    rm -rf "$copy"
-    mkdir -p "$copy" "$library"
-    cp -R DESCRIPTION NAMESPACE LICENSE NEWS.md configure cleanup R src man inst "$copy"
+    copy_source "$copy"
+    mkdir -p "$library"
     R CMD INSTALL --preclean --library="$library" "$@" "$copy"
 }
