@@ -95,7 +95,8 @@ VASC_INLINE Floats expm1_over_x(Floats x) {
 // For |x| < 87: splits off a power of two, leaving at most ln(2) / 2 for the series.
 VASC_INLINE Floats exp(Floats x) {
     const Ints biased = __builtin_convertvector(x * (1 / kLn2) + 127.5F, Ints);
-    const Floats rest = x - __builtin_convertvector(biased - 127, Floats) * kLn2;
+    // Unsigned, since NaN converts to the lowest integer.
+    const Floats rest = x - __builtin_convertvector((Ints)((Bits)biased - 127U), Floats) * kLn2;
     return (1 + rest * expm1_over_x<6>(rest)) * (Floats)((Bits)biased << 23U);
 }
 

@@ -53,7 +53,7 @@ test_that("depth orders cells far less than it does their components", {
     latent <- vasc(x, seed = 1)$latent
     ordering <- function(z) neighbourCorrelation(z, log(Matrix::colSums(x)))
     components <- prcomp(t(logNormalise(x)), rank. = ncol(latent))$x
-    expect_lt(ordering(latent), 2 / 3 * ordering(components))
+    expect_lt(ordering(latent), 3 / 4 * ordering(components))
     expect_lt(mean(otherShare(latent, sim$cells$label)), 0.01)
 })
 

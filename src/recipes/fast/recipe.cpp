@@ -40,9 +40,12 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
     Matrix latent;
     stage("latent space", [&] {
         const Matrix points = encode(model, set_.scores), hidden = decode_hidden(model, points);
+        // Whitening would widen the directions that the batches' correction has narrowed.
+        SpaceOptions space = options_.space;
+        if (!model.corrections.batches.empty()) space.whitening = 0;
         model.space = fit_latent_space(model.network.output.weight,
                                        gene_information(set_.mean_share, model.depth), hidden,
-                                       set_.scores, options_.space);
+                                       set_.scores, space);
         latent = apply(model.space, hidden, set_.scores);
         model.readout = Counts{options_.zero_inflation, arma::median(size_of(set_.sizes, kTotal)),
                                input_.log_base > 0 ? static_cast<float>(input_.log_base) : 2,
