@@ -88,13 +88,16 @@ Matrix starting_places(const Matrix& outline, const Sparse& graph, const Vector&
 // Scaled so that the whole repulsion is what equal masses would give.
 Vector repelling_masses(const Matrix& places, const LayoutOptions& options) {
     constexpr size_t kWitnesses = 512;
-    constexpr float kLeastCrowding = 2e-3F;
+    // Among many cells, a rare group is too large for its neighbours to hold together if it repels
+    // in full.
+    const float least =
+        2e-3F * std::pow(std::max(1.0F, static_cast<float>(places.n_cols) / 4000), 1.4F);
     const Indices witnesses = first_indices(std::min<size_t>(kWitnesses, places.n_cols));
     const Matrix rows = columns_of(places, witnesses).t();
     Vector crowding(places.n_cols);
     parallel_each(places.n_cols, 128, [&](size_t j) {
-        crowding[j] = kLeastCrowding + simd::kernels().crowding(rows.memptr(), rows.n_rows,
-                                                                rows.n_cols, places.colptr(j));
+        crowding[j] = least + simd::kernels().crowding(rows.memptr(), rows.n_rows, rows.n_cols,
+                                                       places.colptr(j));
     });
     const Vector mass = arma::pow(crowding, options.crowding_power);
     return mass / std::sqrt(arma::dot(arma::square(mass), crowding) / arma::accu(crowding));

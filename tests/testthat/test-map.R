@@ -60,3 +60,17 @@ test_that("a far-off handful of cells does not shrink the rest", {
     side <- function(z) max(apply(z, 2, function(axis) diff(range(axis))))
     expect_gt(side(map[-(1:6), ]) / side(map), 0.5)
 })
+
+test_that("a rare, far-off type among many cells stays one compact group", {
+    d <- sharedSet("pbmc3k")
+    members <- split(seq_len(ncol(d$expr)), d$cells$label)
+    profiles <- sapply(members, function(i) Matrix::rowMeans(d$expr[, i]))
+    profiles <- profiles[order(-apply(profiles, 1, max))[1:1000], ]
+    shares <- proportions(lengths(members))
+    sim <- simulateCells(
+        20000, profiles = profiles, proportions = shares, seed = 1
+    )
+    map <- vasc(sim$counts, seed = 1)$embedding
+    spread <- apply(map, 2, tapply, sim$cells$label, mad) |> rowSums()
+    expect_lt(spread[which.min(shares)], spread[which.max(shares)])
+})
