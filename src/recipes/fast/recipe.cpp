@@ -12,6 +12,17 @@ Vector gene_information(const Vector& mean_share, double depth) {
     return counts / (1 + counts);
 }
 
+// Whitening would widen the directions that the correction of batches has narrowed. Evening then
+// stands in for it, so that rare types keep their weight.
+SpaceOptions space_for(const Corrections& corrections, SpaceOptions options) {
+    for (const BatchCorrection& batches : corrections.batches) {
+        if (batches.narrowing.empty()) continue;
+        options.evening += options.whitening / 2;
+        options.whitening = 0;
+    }
+    return options;
+}
+
 }  // namespace
 
 void FastRecipe::set_up(const RunStage& stage) {
@@ -40,12 +51,9 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
     Matrix latent;
     stage("latent space", [&] {
         const Matrix points = encode(model, set_.scores), hidden = decode_hidden(model, points);
-        // Whitening would widen the directions that the batches' correction has narrowed.
-        SpaceOptions space = options_.space;
-        if (!model.corrections.batches.empty()) space.whitening = 0;
         model.space = fit_latent_space(model.network.output.weight,
                                        gene_information(set_.mean_share, model.depth), hidden,
-                                       set_.scores, space);
+                                       set_.scores, space_for(model.corrections, options_.space));
         latent = apply(model.space, hidden, set_.scores);
         model.readout = Counts{options_.zero_inflation, arma::median(size_of(set_.sizes, kTotal)),
                                input_.log_base > 0 ? static_cast<float>(input_.log_base) : 2,
