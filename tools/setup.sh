@@ -83,8 +83,7 @@ copy_source() {
 # Installs vasc into the given library. From a copy, so that no object file is ever stale.
 install_vasc() {
     local library=$1 copy=$PWD/out/source
-    shift
     copy_source "$copy"
     mkdir -p "$library"
-    R CMD INSTALL --preclean --library="$library" "$@" "$copy"
+    R CMD INSTALL --preclean --library="$library" "$copy"
 }

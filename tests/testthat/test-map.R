@@ -9,6 +9,9 @@ test_that("the map is centred, widest first, and alike between seeds", {
         expect_lt(max(abs(colMeans(map))), 1e-3)
         expect_false(is.unsorted(-apply(map, 2, var)))
         expect_lt(max(0, abs(cov(map))[upper.tri(diag(n))]), 1e-5 * var(map)[1])
+        # The last of 40 axes are so narrow that rounding correlates them.
+        wide <- map[, seq_len(min(n, 30)), drop = FALSE]
+        expect_lt(max(abs(cor(wide) - diag(ncol(wide)))), 0.02)
         expect_gt(nearestAgreement(map, sim$cells$label), 0.95)
         expect_identical(predict(fit, sim$counts), map)
     }

@@ -5,8 +5,9 @@ expect_solved_as_pca <- function(n_cells) {
         model <- unpackAll(modelEngine(fit$model))
         p <- fit$settings
         # Above 500 cells, it is the median of a sample.
-        off <- abs(model$depth / median(Matrix::colSums(x)) - 1)
-        expect_lt(off, if (n_cells > 500) 0.05 else 1e-6)
+        within <- if (n_cells > 500) 0.05 else testthat_tolerance()
+        depth <- median(Matrix::colSums(x))
+        expect_equal(model$depth, depth, tolerance = within)
         weight <- noiseWeights(x, model$depth, p)
         expect_equal(model$first$gene_scale, weight, tolerance = 1e-4)
 
