@@ -1,127 +1,116 @@
-# What a model is told about its cells: their batches and their covariates.
+# Batches and covariates as the engine takes them. A design is list(batches,
+# covariates): matrices, with cells in rows, of the numbers of levels and of
+# standardised values.
 
-# NULL, or a data frame with a factor for each variable.
-asBatch <- function(batch, x, source) {
-    if (is.null(batch)) return(NULL)
-    variables <- asVariables(batch, x, source, "batch")
-    list2DF(Map(function(values, label) {
-        text <- as.character(values)
-        checkKnown(!is.na(values) & !is.na(text), label, "NA", source)
-        # In order of appearance: sorted levels would vary with the locale.
-        groups <- factor(text, unique(text))
-        checkGroups(groups, is.numeric(values), label, source$is_new)
-        groups
-    }, variables, labelVariables(variables, "batch")))
-}
+# A level that has no shift, and that the decoder takes for an average one.
+NO_LEVEL <- .Machine$integer.max
 
-# NULL, or a matrix of cells by covariates.
-asCovariates <- function(covariates, x, source) {
-    if (is.null(covariates)) return(NULL)
-    variables <- asVariables(covariates, x, source, "covariates")
-    do.call(cbind, Map(function(values, label) {
-        if (!is.numeric(values) && !is.logical(values)) {
-            fail(label, " must be numbers. Groups of cells go in `batch`.")
-        }
-        values <- as.double(values)
-        checkKnown(is.finite(values), label, "NA or infinite", source)
-        values
-    }, variables, labelVariables(variables, "covariates")))
-}
-
-# A named list of vectors, each in the order of the source's cells.
-asVariables <- function(given, x, source, argument) {
-    n <- source$dim[2]
-    if (namesColumns(given, x, source)) {
-        given <- cellColumns(given, x, source, argument)
-    }
-    checkNotPerGene(given, source, argument)
-    variables <- if (rlang::is_bare_list(given)) {
-        lapply(given, matchCells, source$cells, n, argument)
-    } else {
-        given <- matchCells(given, source$cells, n, argument)
-        if (is.matrix(given)) {
-            lapply(asplit(given, 2), as.vector)
-        } else if (is.data.frame(given)) {
-            as.list(given)
-        } else {
-            list(given)
-        }
-    }
-    plain <- vapply(variables, function(v) is.atomic(v) && length(v) == n, NA)
-    checkThat(
-        length(plain) > 0 && all(plain), argument,
-        "one or more vectors, each with a value for every cell"
+newDesign <- function(n, batches = NULL, covariates = NULL) {
+    list(
+        batches = if (is.null(batches)) matrix(0L, n, 0) else batches,
+        covariates = if (is.null(covariates)) matrix(0, n, 0) else covariates
     )
-    names <- rlang::names2(variables)
-    names[!nzchar(names)] <- argument
-    stats::setNames(lapply(variables, unname), make.unique(names))
 }
 
-# Text names columns, unless it has to be a value for each of a few cells.
-namesColumns <- function(given, x, source) {
-    if (!rlang::is_bare_character(given) || is.array(given)) return(FALSE)
-    if (!length(given) %in% seq_len(LIMITS$variables)) return(FALSE)
-    fewer <- length(given) < source$dim[2] && is.null(names(given))
-    if (!isContainer(x)) return(fewer && !is.null(source$annotation))
-    fewer || all(given %in% colnames(cellTable(x)))
+designOf <- function(design, cells) {
+    lapply(design, function(x) x[cells, , drop = FALSE])
 }
 
-cellTable <- function(x) {
-    if (inherits(x, "Seurat")) x[[]] else SummarizedExperiment::colData(x)
-}
-
-cellColumns <- function(names, x, source, argument) {
-    names <- stats::setNames(nm = unique(names))
-    if (!isContainer(x)) return(lapply(names, source$annotation))
-    table <- cellTable(x)
-    absent <- setdiff(names, colnames(table))
-    if (length(absent) > 0) {
-        fail(
-            "`", argument, "` must be a value for each cell, or names of ",
-            "columns. There is no column ", listSome(absent), " among ",
-            listSome(colnames(table), 20), "."
-        )
-    }
-    table[, names, drop = FALSE]
-}
-
-checkNotPerGene <- function(given, source, argument) {
-    n <- NROW(given)
-    if (!rlang::is_bare_list(given) && is.null(names(given)) &&
-            n == source$dim[1] && n != source$dim[2]) {
-        fail(
-            "`", argument, "` has ", withCommas(n), " values for ",
-            withCommas(source$dim[2]), " cells.", TURN_HINT
-        )
-    }
-}
-
-labelVariables <- function(variables, argument) {
-    names <- names(variables)
-    ifelse(names == argument, paste0("`", argument, "`"), paste0(
-        encodeString(names, quote = "\""), " in `", argument, "`"
+# What a model keeps of them: the `levels` of each variable, and each
+# covariate's `centre`, `spread` and `range`.
+describeFactors <- function(batch, covariates) {
+    factors <- list(levels = lapply(batch, levels))
+    if (is.null(covariates)) return(factors)
+    spread <- apply(covariates, 2, stats::sd)
+    c(factors, list(
+        covariates = colnames(covariates),
+        centre = unname(colMeans(covariates)),
+        spread = unname(replace(spread, spread == 0, Inf)),
+        range = unname(apply(covariates, 2, range))
     ))
 }
 
-checkKnown <- function(known, label, problem, source) {
-    if (all(known)) return(invisible())
-    fail(label, " is ", problem, " for ", nameCells(source, which(!known)), ".")
+# Variables and covariates that are not given are unknown, or average.
+designFor <- function(factors, n, batch = NULL, covariates = NULL) {
+    known <- factors$levels
+    batches <- matrix(NO_LEVEL, n, length(known))
+    for (name in intersect(names(known), names(batch))) {
+        batches[, match(name, names(known))] <-
+            match(batch[[name]], known[[name]], nomatch = NO_LEVEL)
+    }
+    values <- matrix(0, n, length(factors$covariates))
+    if (!is.null(covariates)) {
+        values[] <- t((t(covariates) - factors$centre) / factors$spread)
+    }
+    newDesign(n, batches, values)
 }
 
-# A shift fitted to a cell or two would erase those cells' own biology.
-checkGroups <- function(groups, numeric, label, is_new) {
-    sizes <- tabulate(groups)
-    # A few new cells may well each come from another batch.
-    few <- if (is_new) 100 else 2
-    single <- sum(sizes == 1) > max(few, length(sizes) / 2)
-    measured <- numeric && length(sizes) > 100 && stats::median(sizes) < 5
-    if (single || measured || length(sizes) > LIMITS$batches) {
-        fail(
-            label, " has ", withCommas(length(sizes)), " distinct values for ",
-            withCommas(length(groups)), " cells. `batch` is for at most ",
-            withCommas(LIMITS$batches), " groups of many cells, such as ",
-            "donors or plates. A number measured on each cell goes in ",
-            "`covariates`."
-        )
-    }
+# Gives new data's variables the model's names: by name where any agree, and
+# otherwise in order.
+nameLike <- function(given, known) {
+    in_order <- length(given) == length(known) && !any(given %in% known)
+    if (in_order) known else given
 }
+
+pairCovariates <- function(factors, covariates) {
+    known <- factors$covariates
+    if (is.null(covariates)) return(NULL)
+    checkThat(length(known) > 0, "covariates", "NULL for a model without them")
+    at <- match(known, nameLike(colnames(covariates), known))
+    if (anyNA(at) || length(at) != ncol(covariates)) {
+        fail("`covariates` must be the model's own: ", listSome(known), ".")
+    }
+    covariates <- covariates[, at, drop = FALSE]
+    for (i in seq_along(known)) {
+        checkSameUnit(covariates[, i], factors$range[, i], known[i])
+    }
+    covariates
+}
+
+# Per cents in place of shares would move cells a hundred times too far.
+checkSameUnit <- function(values, range, name) {
+    far <- values[abs(values - mean(range)) > 10 * diff(range)]
+    if (length(far) == 0 || diff(range) == 0) return(invisible())
+    fail(
+        listSome(name), " in `covariates` is ", signif(far[1], 3), " for a ",
+        "new cell, and ran from ", paste(signif(range, 3), collapse = " to "),
+        " in training. Give it in the same unit."
+    )
+}
+
+# Sets one level of some variables for all cells.
+asIfBatch <- function(design, factors, as_batch) {
+    if (is.null(as_batch)) return(design)
+    known <- factors$levels
+    checkThat(length(known) > 0, "as_batch", "NULL for a model without batches")
+    checkThat(
+        is.atomic(as_batch) && length(as_batch) %in% seq_along(known),
+        "as_batch", "a batch's name, or one for each of several variables"
+    )
+    levels <- as.character(as_batch)
+    owners <- mapply(ownerOf, levels, rlang::names2(as_batch), list(known))
+    checkThat(!anyDuplicated(owners), "as_batch", "one level for each variable")
+    places <- mapply(match, levels, known[owners])
+    design$batches[, owners] <- rep(places, each = nrow(design$batches))
+    design
+}
+
+# Which of the `known` variables has this level. `variable` may be "".
+ownerOf <- function(level, variable, known) {
+    has <- vapply(known, function(levels) level %in% levels, NA)
+    owner <- which(has & (variable == "" | names(known) == variable))
+    checkThat(length(owner) == 1, "as_batch", paste0(
+        "among ", listSome(unlist(known), 20), ", and named by its ",
+        "variable where several have it"
+    ))
+    owner
+}
+
+# One factor for the combinations of several.
+joinVariables <- function(batch) {
+    joined <- do.call(paste, unname(lapply(batch, as.integer)))
+    factor(joined, unique(joined))
+}
+
+# NULL, or the labels that a model keeps, with one for each cell of its fit.
+keptLabels <- function(model) modelFactors(model)$labels

@@ -1,8 +1,8 @@
 # The saved form of models and checkpoints: plain R data, with a version and a
 # checksum. This is the one place that opens them. To change the form, raise the
-# version, add a step to R/upgrade.R, and add fixtures.
+# version, add a step like R/upgradeFormat2.R, and add fixtures.
 
-FORMAT_VERSION <- 2L
+FORMAT_VERSION <- 3L
 
 seal <- function(content, class = NULL) {
     structure(
@@ -27,7 +27,7 @@ checkSeal <- function(sealed, what) {
     intact <- if (identical(version, 1L)) {
         isIntactFormat1(content, sealed[["checksum"]])
     } else {
-        identical(version, FORMAT_VERSION) &&
+        (identical(version, 2L) || identical(version, FORMAT_VERSION)) &&
             identical(sealed[["checksum"]], checksum(content))
     }
     if (!intact) fail(what, " is damaged: it has changed since it was made.")
@@ -70,7 +70,9 @@ openFit <- function(fit, name = "fit") {
         is.list(fit) && inherits(fit, "vasc"), name,
         "a model from vasc() or getVASC()"
     )
-    if (checkSeal(fit$model, "The model") == 1) fit <- upgradeFit(fit)
+    version <- checkSeal(fit$model, "The model")
+    if (version < 2) fit <- upgradeFormat1Fit(fit)
+    if (version < 3) fit <- upgradeFormat2Fit(fit)
     n <- countFittedCells(fit$model)
     sizes <- countDimensions(fit$model)
     checkCoordinates(fit$embedding, c(n, sizes[1]), "embedding")
@@ -94,5 +96,8 @@ readCheckpoint <- function(path) {
             "another name."
         )
     }
-    if (checkSeal(saved, what) == 1) upgradeCheckpoint(saved) else saved
+    version <- checkSeal(saved, what)
+    if (version < 2) saved <- upgradeFormat1Checkpoint(saved)
+    if (version < 3) saved <- upgradeFormat2Checkpoint(saved)
+    saved
 }

@@ -1,4 +1,4 @@
-# Puts the engine's measures of a cell (src/model/novelty.h) on the scale of the
+# Puts the engine's measures of a cell (src/labels/novelty.h) on the scale of the
 # training cells. Their columns are the gap to the nearest training cells, the
 # decoder's misfit, and the number of genes detected.
 

@@ -110,7 +110,8 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
                  subset_row = NULL, transposed = FALSE, logged = NA, n_runs = 1,
                  seed = NULL, n_threads = NULL, device = c("cpu", "cuda"),
                  control = vascControl(), BPPARAM = NULL,
-                 verbose = interactive(), ..., covariates = NULL) {
+                 verbose = interactive(), ..., covariates = NULL,
+                 labels = NULL) {
     recipe <- checkChoice(recipe, names(RECIPES))
     device <- checkChoice(device, c("cpu", "cuda"))
     checkCount(ncomponents, max = LIMITS$components)
@@ -131,6 +132,7 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
     batch <- asBatch(batch, x, source)
     covariates <- asCovariates(covariates, x, source)
     factors <- describeFactors(batch, covariates)
+    factors$labels <- asKeptLabels(labels, x, source)
     design <- designFor(factors, source$dim[2], batch, covariates)
     plan <- planRuns(seed, n_runs, control[["checkpoint"]], recipe)
     unset <- setdiff(names(plan$old_defaults), names(control))

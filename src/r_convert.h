@@ -1,9 +1,9 @@
 // From R's arguments to the engine's types. Nothing that R passes in is trusted.
 #pragma once
 
-#include "analysis/design.h"
 #include "core/input.h"
 #include "core/parallel.h"
+#include "corrections/design.h"
 
 namespace vasc::r {
 

@@ -72,3 +72,15 @@ Rcpp::NumericVector cpp_cell_draws(const Rcpp::IntegerVector& cells, int round) 
     for (R_xlen_t i = 0; i < cells.size(); ++i) draws[i] = uniform(key, cells[i]);
     return draws;
 }
+
+// The first layer for data that lack these genes, and the share of its information that is lost.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_without_genes(const Rcpp::List& engine, const Rcpp::IntegerVector& genes,
+                             int n_threads) {
+    const FirstLayer first = r::load_model(engine).first;
+    const Indices absent = r::as_indices(genes, first.n_genes());
+    const Vector lost = gene_information(first)(arma::conv_to<arma::uvec>::from(absent));
+    return List::create(Named("first") = r::save(
+                            r::compute(n_threads, [&] { return without_genes(first, absent); })),
+                        Named("lost") = arma::accu(lost));
+}

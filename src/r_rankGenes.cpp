@@ -1,6 +1,6 @@
 // The binding for R/spearman.R.
-#include "analysis/spearman.h"
 #include "r_convert.h"
+#include "statistics/spearman.h"
 
 using namespace vasc;
 

@@ -1,6 +1,7 @@
 #include "r_saved.h"
 
 #include <cstring>
+#include <sstream>
 
 namespace vasc::r {
 namespace {
@@ -11,41 +12,17 @@ using Rcpp::Named;
 constexpr const char* kDamaged =
     "The saved model or checkpoint is damaged: a part has the wrong size.";
 
-// Calls f(name, field) for each field, so that one list serves saving and loading.
-// clang-format off
-#define VASC_FIELD(name) f(#name, x.name)
-#define VASC_FIELDS(Type, ...) template <class F> void fields(Type& x, const F& f) { __VA_ARGS__; }
-VASC_FIELDS(Affine, VASC_FIELD(weight), VASC_FIELD(bias))
-VASC_FIELDS(Network, VASC_FIELD(encoder), VASC_FIELD(decoder), VASC_FIELD(output),
-            VASC_FIELD(likelihood))
-VASC_FIELDS(Weights, VASC_FIELD(value), VASC_FIELD(square), VASC_FIELD(mean))
-VASC_FIELDS(Progress, VASC_FIELD(step), VASC_FIELD(history), VASC_FIELD(sum), VASC_FIELD(cells))
-VASC_FIELDS(GeneMoments, VASC_FIELD(mean), VASC_FIELD(square))
-VASC_FIELDS(FirstLayer, VASC_FIELD(layer), VASC_FIELD(gene_scale), VASC_FIELD(moments))
-VASC_FIELDS(DepthCorrection, VASC_FIELD(log_molecules), VASC_FIELD(changes))
-VASC_FIELDS(Landmarks, VASC_FIELD(places), VASC_FIELD(width))
-VASC_FIELDS(BatchShift, VASC_FIELD(landmarks), VASC_FIELD(moves))
-VASC_FIELDS(BatchCorrection, VASC_FIELD(shifts), VASC_FIELD(narrowing))
-VASC_FIELDS(CovariateEffects, VASC_FIELD(slopes), VASC_FIELD(landmarks), VASC_FIELD(local))
-VASC_FIELDS(Corrections, VASC_FIELD(depth), VASC_FIELD(covariates), VASC_FIELD(batches))
-VASC_FIELDS(DesignCode, VASC_FIELD(n_covariates), VASC_FIELD(n_levels))
-VASC_FIELDS(GatedValues, VASC_FIELD(zero_inflation), VASC_FIELD(temperature))
-VASC_FIELDS(Counts, VASC_FIELD(zero_inflation), VASC_FIELD(depth), VASC_FIELD(log_base),
-            VASC_FIELD(calibration))
-VASC_FIELDS(LatentSpace, VASC_FIELD(decoded), VASC_FIELD(scored), VASC_FIELD(scored_weight), VASC_FIELD(joined),
-            VASC_FIELD(turned))
-VASC_FIELDS(Atlas, VASC_FIELD(latent), VASC_FIELD(map), VASC_FIELD(handicap), VASC_FIELD(n_neighbours),
-            VASC_FIELD(group_reach), VASC_FIELD(local_reach), VASC_FIELD(spacing))
-VASC_FIELDS(NoveltyOptions, VASC_FIELD(n_components), VASC_FIELD(n_neighbours),
-            VASC_FIELD(n_gap_neighbours), VASC_FIELD(least_share))
-VASC_FIELDS(Codes, VASC_FIELD(points), VASC_FIELD(sizes))
-VASC_FIELDS(Model, VASC_FIELD(depth), VASC_FIELD(first), VASC_FIELD(corrections),
-            VASC_FIELD(network), VASC_FIELD(n_latent), VASC_FIELD(design), VASC_FIELD(readout),
-            VASC_FIELD(space), VASC_FIELD(atlas), VASC_FIELD(reference), VASC_FIELD(inflation),
-            VASC_FIELD(novelty))
-#undef VASC_FIELDS
-#undef VASC_FIELD
-// clang-format on
+// Calls f(name, field) for each of a struct's saved fields.
+template <class Data, class F>
+void fields(Data& data, const F& f) {
+    std::istringstream names(Data::kSavedNames);
+    const auto visit = [&](auto& field) {
+        std::string name;
+        std::getline(names >> std::ws, name, ',');
+        f(name.c_str(), field);
+    };
+    std::apply([&](auto&... all) { (visit(all), ...); }, data.saved_fields());
+}
 
 template <class>
 constexpr bool kIsList = false;
@@ -142,16 +119,16 @@ Data load(SEXP saved) {
     }
 }
 
-#define VASC_SAVED(Type)                      \
+#define VASC_INSTANTIATE(Type)                \
     template Rcpp::RObject save(const Type&); \
     template Type load(SEXP)
-VASC_SAVED(Model);
-VASC_SAVED(Weights);
-VASC_SAVED(Progress);
-VASC_SAVED(Codes);
-VASC_SAVED(FirstLayer);
-VASC_SAVED(BatchShift);
-VASC_SAVED(Matrix);
+VASC_INSTANTIATE(Model);
+VASC_INSTANTIATE(Weights);
+VASC_INSTANTIATE(Progress);
+VASC_INSTANTIATE(Codes);
+VASC_INSTANTIATE(FirstLayer);
+VASC_INSTANTIATE(BatchShift);
+VASC_INSTANTIATE(Matrix);
 
 List wrap_placed(const Placed& cells) {
     return List::create(Named("embedding") = wrap_rows(cells.map),

@@ -6,11 +6,19 @@ suppressPackageStartupMessages(library(vasc))
 benchmarkFile <- function(name) file.path("inst", "benchmarks", name)
 source(benchmarkFile("score.R"))
 source(benchmarkFile("score_model.R"))
+TASK_DATA <- DATA_DIR
+source(benchmarkFile("score_tasks.R"))
 source(benchmarkFile("measure.R"))
 source(benchmarkFile("sets.R"))
 source(benchmarkFile("peers.R"))
 
 SEEDS <- 1:3
+# No setting was chosen on these: they only decided between finished designs.
+SET_ASIDE <- c(
+    "zheng_pbmc_facs", "paul", "chen_snare_cortex", "deng",
+    "pijuansala_chimera", "heart_2protocols", "blood_4studies", "unseen_beta",
+    "to_fluidigm", "heart_to_umis", "blood_to_teaseq", "sorted_monocytes"
+)
 CACHE <- Sys.getenv("VASC_CACHE", tools::R_user_dir("vasc", "cache"))
 
 # The path of a file in the cache, which `write` makes if it is not there.

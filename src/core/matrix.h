@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/saved.h"
+
 namespace vasc {
 // Memory aligned to cache lines, and large arrays to huge pages.
 void* allocate(size_t bytes);

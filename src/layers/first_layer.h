@@ -8,6 +8,7 @@ namespace vasc {
 // The means, over cells, of each gene's input and of its square.
 struct GeneMoments {
     Vector mean, square;
+    VASC_SAVED(mean, square)
 };
 
 // `cell_scale` multiplies each cell's values.
@@ -22,6 +23,7 @@ struct FirstLayer {
 
     size_t n_genes() const { return layer.weight.n_cols; }
     size_t n_outputs() const { return layer.bias.n_elem; }
+    VASC_SAVED(layer, gene_scale, moments)
 };
 
 struct Solved {

@@ -20,12 +20,14 @@ struct Network {
     // Encoder, decoder, output.
     std::vector<Layer*> layers();
     std::vector<const Layer*> layers() const;
+    VASC_SAVED(encoder, decoder, output, likelihood)
 };
 
 struct Weights {
     Network value;
     Network square;  // running mean of squared gradients
     Network mean;    // running mean of gradients; a layer without momentum has empty matrices
+    VASC_SAVED(value, square, mean)
 };
 
 Layer zero_layer(size_t n_outputs, size_t n_inputs);

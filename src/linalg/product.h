@@ -49,6 +49,7 @@ Matrix unit_columns(Matrix x);  // a column of zeros stays one
 struct Affine {
     Matrix weight;  // outputs x inputs
     Vector bias;
+    VASC_SAVED(weight, bias)
 };
 
 Matrix apply(const Affine& map, const Matrix& x);

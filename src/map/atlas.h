@@ -17,6 +17,13 @@ struct Atlas {
     size_t n_neighbours = 10;  // in the latent space, that place a new cell
     // Squared lengths on the map: how far a group reaches, and how far a place within it.
     float group_reach = 3, local_reach = 0.15F;
+
+    bool is_sound() const {
+        return latent.n_cols > 1 && n_neighbours > 0 &&
+               (map.empty() || (map.n_cols == latent.n_cols &&
+                                arma::size(handicap) == arma::size(1, latent.n_cols)));
+    }
+    VASC_SAVED(latent, map, handicap, n_neighbours, group_reach, local_reach, spacing)
 };
 
 // The map, with each cell that hangs between groups moved into the one that holds most of its

@@ -15,6 +15,7 @@ struct LatentSpace {
     Affine turned;            // a rotation, so that the widest direction comes first
 
     bool empty() const { return joined.weight.empty(); }
+    VASC_SAVED(decoded, scored, scored_weight, joined, turned)
 };
 
 struct SpaceOptions {

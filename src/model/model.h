@@ -1,20 +1,14 @@
 // A fitted model, and what it computes. It is data alone: a part that is empty is passed over.
 #pragma once
 
-#include "analysis/corrections.h"
 #include "core/preprocess.h"
+#include "corrections/corrections.h"
+#include "labels/options.h"
 #include "map/atlas.h"
 #include "model/latent_space.h"
 #include "model/readout.h"
 
 namespace vasc {
-
-struct NoveltyOptions {
-    size_t n_components = 20;  // the leading ones, in which cells are compared
-    size_t n_neighbours = 15;  // whose mean is decoded
-    size_t n_gap_neighbours = 5;
-    float least_share = 0.03F;  // that any gene is expected to have, times the number of genes
-};
 
 // In the order in which a cell passes through it.
 struct Model {
@@ -34,12 +28,15 @@ struct Model {
     NoveltyOptions novelty;
 
     size_t n_genes() const { return first.n_genes(); }
+    VASC_SAVED(depth, first, corrections, network, n_latent, design, readout, space, atlas,
+               reference, inflation, novelty)
 };
 
 // What the decoder needs of cells, one in each column.
 struct Codes {
     Matrix points;  // the encoder's means
     Matrix sizes;   // as in Prepared
+    VASC_SAVED(points, sizes)
 };
 
 struct Placed {

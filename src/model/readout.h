@@ -13,6 +13,7 @@ namespace vasc {
 struct GatedValues {
     bool zero_inflation = true;
     float temperature = 1;
+    VASC_SAVED(zero_inflation, temperature)
 };
 
 // For one trained by ZeroInflatedCounts. Values are shown as logs at one depth.
@@ -21,6 +22,7 @@ struct Counts {
     float depth = 1, log_base = 2;
     // The true chance of a zero, at evenly spaced chances from 0 to 1 by the likelihood.
     Vector calibration;
+    VASC_SAVED(zero_inflation, depth, log_base, calibration)
 };
 
 using ReadoutData = std::variant<GatedValues, Counts>;

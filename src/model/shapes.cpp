@@ -81,12 +81,7 @@ bool results_fit(const Model& model) {
             (fits(s.decoded, model.network.output.weight.n_rows) && fits(s.scored, n_scores) &&
              fits(s.joined, s.decoded.bias.n_elem + s.scored.bias.n_elem) &&
              fits(s.turned, s.joined.bias.n_elem))) &&
-           atlas.latent.n_rows == n_space && atlas.latent.n_cols > 1 &&
-           std::min({atlas.n_neighbours, model.novelty.n_components, model.novelty.n_neighbours,
-                     model.novelty.n_gap_neighbours}) > 0 &&
-           (atlas.map.empty() ||
-            (atlas.map.n_cols == atlas.latent.n_cols &&
-             arma::size(atlas.handicap) == arma::size(1, atlas.latent.n_cols))) &&
+           atlas.latent.n_rows == n_space && atlas.is_sound() && model.novelty.is_sound() &&
            model.inflation.n_elem == model.reference.n_rows &&
            (model.reference.empty() ||
             arma::size(model.reference) == arma::size(n_scores, atlas.latent.n_cols));

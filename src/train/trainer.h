@@ -31,6 +31,7 @@ struct Progress {
     std::vector<Loss> history;    // one mean for each finished epoch
     Loss sum{arma::fill::zeros};  // over the cells of this epoch so far
     size_t cells = 0;
+    VASC_SAVED(step, history, sum, cells)
 };
 
 enum class Stop { kNotYet, kMaxEpochs, kConverged, kDiverged, kInterrupted };

@@ -11,7 +11,7 @@ definitionsIn <- function(path) {
 }
 
 test_that("the yardsticks are the original ones, but for the data's folder", {
-    for (name in c("score.R", "score_model.R")) {
+    for (name in c("score.R", "score_model.R", "score_tasks.R")) {
         original <- definitionsIn(sharedPath("bench", name))
         for (reader in intersect(c("readSet", "splitSet"), names(original))) {
             original[[reader]][[2]]$dir <- quote(DATA_DIR)

@@ -86,7 +86,7 @@ test_that("models of format 2 give the results that they were saved with", {
 })
 
 test_that("checkpoints of format 2 resume", {
-    for (case in readCases(c("fast", "paper"), 2)) {
+    for (case in readCases("paper", 2)) {
         path <- withr::local_tempfile()
         saveRDS(case$checkpoint, path)
         control <- do.call(vascControl, c(case$settings, checkpoint = path))

@@ -1,12 +1,12 @@
 // Whole fits of both recipes, and all that a model then computes, on several thread counts.
-#include "analysis/spearman.h"
 #include "checks.h"
 #include "core/parallel.h"
 #include "core/random.h"
 #include "inputs.h"
+#include "labels/novelty.h"
 #include "linalg/nearest.h"
-#include "model/novelty.h"
 #include "recipes/fast/recipe.h"
+#include "statistics/spearman.h"
 
 namespace vasc::harness {
 namespace {

@@ -23,6 +23,7 @@ struct DesignCode {
     void write(const Design& design, size_t cell, float* out) const;
     // Cells of average covariates and of no known batch.
     Design neutral(size_t n_cells) const;
+    VASC_SAVED(n_covariates, n_levels)
 };
 
 DesignCode code_for(const Design& design);

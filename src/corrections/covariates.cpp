@@ -1,4 +1,4 @@
-#include "analysis/covariates.h"
+#include "corrections/covariates.h"
 
 #include "linalg/product.h"
 #include "linalg/small_algebra.h"

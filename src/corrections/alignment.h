@@ -1,7 +1,7 @@
 // Lays one batch over others, as far as the types that they share give evidence for it.
 #pragma once
 
-#include "analysis/landmarks.h"
+#include "corrections/landmarks.h"
 
 namespace vasc {
 
@@ -9,6 +9,7 @@ namespace vasc {
 struct BatchShift {
     Landmarks landmarks;
     Matrix moves;  // components x landmarks
+    VASC_SAVED(landmarks, moves)
 };
 
 struct Alignment {

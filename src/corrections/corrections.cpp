@@ -1,4 +1,4 @@
-#include "analysis/corrections.h"
+#include "corrections/corrections.h"
 
 namespace vasc {
 

@@ -1,4 +1,4 @@
-#include "analysis/batches.h"
+#include "corrections/batches.h"
 
 #include "linalg/product.h"
 #include "linalg/small_algebra.h"

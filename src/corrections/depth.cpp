@@ -1,4 +1,4 @@
-#include "analysis/depth.h"
+#include "corrections/depth.h"
 
 #include "core/parallel.h"
 #include "linalg/clusters.h"

@@ -1,4 +1,4 @@
-#include "model/novelty.h"
+#include "labels/novelty.h"
 
 #include <numeric>
 

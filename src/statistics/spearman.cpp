@@ -1,4 +1,4 @@
-#include "analysis/spearman.h"
+#include "statistics/spearman.h"
 
 #include "core/parallel.h"
 

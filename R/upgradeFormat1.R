@@ -1,5 +1,5 @@
-# Format 1, which release 0.99.0 wrote, as data of today's format. No other code
-# knows that it existed.
+# Format 1, which release 0.99.0 wrote, as data of format 2. No other code knows
+# that it existed.
 
 isIntactFormat1 <- function(content, stated) {
     md5 <- function(x) {
@@ -21,7 +21,7 @@ wasSavedAsText <- function(content) {
     length(numbers) >= 20 && identical(rewritten, numbers)
 }
 
-upgradeFit <- function(fit) {
+upgradeFormat1Fit <- function(fit) {
     old <- fit$model
     shape <- c(length(old$peak), old$engine$n_latent)
     checkCoordinates(fit$embedding, shape, "embedding")
@@ -36,10 +36,11 @@ upgradeFit <- function(fit) {
     engine$first$moments <- lapply(usual[c("mean", "square")], packFloats)
     share <- replace(numeric(length(old$role)), old$role >= 0, usual$share)
     fit$latent <- fit$embedding
-    fit$model <- newModel(
-        engine, list(genes = old$genes, role = old$role, share = share),
-        old$scale, old$assay, list(levels = levels), cells, old$trained,
-        upgradeNovelty(old)
+    fit$model <- list(
+        engine = engine, genes = old$genes, role = old$role, share = share,
+        scale = old$scale, origin = old$assay, factors = list(levels = levels),
+        codes = cells$codes, design = cells$design, trained = old$trained,
+        novelty = upgradeNovelty(old)
     )
     fit
 }
@@ -130,7 +131,7 @@ upgradeShifts <- function(shifts, n_variables) {
 usualInputs <- function(engine, cells, old) {
     some <- spreadSample(length(old$peak), 100)
     logs <- cpp_decode(
-        engine, lapply(cells$codes, floatColumns, some),
+        upgradeFormat2Engine(engine), lapply(cells$codes, floatColumns, some),
         designOf(cells$design, some), old$role[old$role >= 0], FALSE, 1
     )
     x <- sweep(logs, 2, old$peak[some], `/`)
@@ -165,7 +166,7 @@ upgradeNovelty <- function(old) {
 
 # The default recipe's trainer is gone, so such a checkpoint is `obsolete`.
 # `old_defaults` are settings that a call takes from it unless it sets them.
-upgradeCheckpoint <- function(saved) {
+upgradeFormat1Checkpoint <- function(saved) {
     settings <- saved$identity$settings
     if (settings$n_pcs > 0) {
         return(list(obsolete = TRUE, identity = list(settings = settings)))

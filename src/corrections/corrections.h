@@ -1,10 +1,10 @@
 // All that is taken out of the first layer's scores before the encoder reads them, in this order.
 #pragma once
 
-#include "analysis/batches.h"
-#include "analysis/covariates.h"
-#include "analysis/depth.h"
-#include "analysis/design.h"
+#include "corrections/batches.h"
+#include "corrections/covariates.h"
+#include "corrections/depth.h"
+#include "corrections/design.h"
 
 namespace vasc {
 
@@ -12,6 +12,7 @@ struct Corrections {
     DepthCorrection depth;
     CovariateEffects covariates;
     std::vector<BatchCorrection> batches;  // for each variable
+    VASC_SAVED(depth, covariates, batches)
 };
 
 // Fits those of the design, and applies them to `scores`.

@@ -10,6 +10,7 @@ namespace vasc {
 struct DepthCorrection {
     Vector log_molecules;         // evenly spaced and increasing; empty for no correction
     std::vector<Affine> changes;  // one for each
+    VASC_SAVED(log_molecules, changes)
 };
 
 // Works the changes out for a few kinds of cell, from Poisson sampling of their pooled profiles, so

@@ -1,7 +1,7 @@
 // Mutual nearest neighbours say where each part of a batch would move. The batch moves as a whole
 // by their consensus, and a part moves further only if that looks like a batch effect: if it is
 // large neither beside the whole move nor beside the differences between types.
-#include "analysis/alignment.h"
+#include "corrections/alignment.h"
 
 #include "linalg/nearest.h"
 #include "linalg/product.h"

@@ -1,7 +1,7 @@
 // Removes batch differences from the first layer's scores.
 #pragma once
 
-#include "analysis/alignment.h"
+#include "corrections/alignment.h"
 
 namespace vasc {
 
@@ -11,6 +11,7 @@ struct BatchCorrection {
     // Applied to all cells afterwards, unless it is empty. Cells of one batch also differ in how
     // strongly they show its effect, so this narrows the directions in which batches were moved.
     Matrix narrowing;
+    VASC_SAVED(shifts, narrowing)
 };
 
 // The largest batch stays, and the others join it in order of size.

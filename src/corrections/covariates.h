@@ -1,7 +1,7 @@
 // Removes the effects of numbers measured on each cell from the first layer's scores.
 #pragma once
 
-#include "analysis/landmarks.h"
+#include "corrections/landmarks.h"
 
 namespace vasc {
 
@@ -9,6 +9,7 @@ struct CovariateEffects {
     Matrix slopes;              // components x covariates, for all cells alike
     Landmarks landmarks;        // among the scores without that part
     std::vector<Matrix> local;  // for each covariate, components x landmarks: the rest of its slope
+    VASC_SAVED(slopes, landmarks, local)
 };
 
 // Slopes are measured within groups of like cells, so types that differ in a covariate stay apart.

@@ -1,4 +1,4 @@
-#include "analysis/landmarks.h"
+#include "corrections/landmarks.h"
 
 #include "core/parallel.h"
 #include "linalg/product.h"

@@ -9,6 +9,7 @@ namespace vasc {
 struct Landmarks {
     Matrix places;    // components x landmarks
     float width = 1;  // of the blend, as a squared distance
+    VASC_SAVED(places, width)
 };
 
 Landmarks landmarks_at(const Clusters& clusters);

@@ -1,4 +1,4 @@
-#include "analysis/design.h"
+#include "corrections/design.h"
 
 #include <numeric>
 
