@@ -16,18 +16,84 @@ matchCells <- function(values, cells, n_cells, argument) {
         checkOnePerCell(values, n_cells, argument)
         return(values)
     }
-    at <- locateCells(cells, names, argument)
+    takeCells(values, locateCells(cells, names, argument))
+}
+
+takeCells <- function(values, at) {
     if (length(dim(values)) == 2) values[at, , drop = FALSE] else values[at]
 }
 
-# As matchCells(), for the cells that a fit was made from.
+# As matchCells(), for the cells that a fit was made from. For a fit from
+# getVASC(), `values` may name the object's columns, or be for the object's
+# cells alone; the fit's other cells then get NA.
 matchFitCells <- function(values, fit, argument) {
     cells <- rownames(fit$embedding)
-    values <- matchCells(values, cells, nrow(fit$embedding), argument)
+    n_cells <- nrow(fit$embedding)
+    fromObject <- function(values) {
+        takeCells(values, match(seq_len(n_cells), objectCells(fit)))
+    }
+    if (namesObjectColumns(values, fit)) {
+        return(fromObject(columnValues(objectColumns(fit)[values])))
+    }
+    if (isSubset(fit, NROW(values))) {
+        own <- objectCells(fit)
+        values <- matchCells(values, cells[own], length(own), argument)
+        return(fromObject(values))
+    }
+    if (rlang::is_string(values) && n_cells > 1) {
+        failOnColumn(values, names(objectColumns(fit)), argument)
+    }
+    values <- matchCells(values, cells, n_cells, argument)
     if (is.null(cells) || is.null(namesOfValues(values, cells))) {
         checkCellOrder(fit, argument)
     }
     values
+}
+
+# getVASC() notes in a fit's `object` where that object's `cells` are among the
+# fit's, and its `columns` for them. Any other fit stands for all of its cells.
+objectCells <- function(fit) {
+    cells <- fit[["object"]]$cells
+    if (is.null(cells)) seq_len(nrow(fit$embedding)) else cells
+}
+
+objectColumns <- function(fit) fit[["object"]]$columns
+
+# Whether the fit's object has these `n` cells, and the fit has more.
+isSubset <- function(fit, n = length(objectCells(fit))) {
+    n < nrow(fit$embedding) && n == length(objectCells(fit))
+}
+
+namesObjectColumns <- function(values, fit) {
+    rlang::is_bare_character(values) && is.null(attributes(values)) &&
+        length(values) %in% seq_len(length(objectCells(fit)) - 1) &&
+        all(values %in% names(objectColumns(fit)))
+}
+
+# One column of a list or table as a vector, and several as a data frame.
+columnValues <- function(columns) {
+    columns <- lapply(as.list(columns), function(column) {
+        if (inherits(column, "Rle")) S4Vectors::decode(column) else column
+    })
+    if (length(columns) == 1) columns[[1]] else list2DF(columns)
+}
+
+nameByCell <- function(values, cells) {
+    if (anyDuplicated(cells)) return(values)
+    if (is.list(values)) rownames(values) <- cells else names(values) <- cells
+    values
+}
+
+failOnColumn <- function(absent, columns, argument) {
+    fail(
+        "`", argument, "` must be a value for each cell, or names of ",
+        "columns. There is no column ", listSome(absent),
+        if (length(columns) > 0) {
+            paste0(" among ", listSome(columns, 20), ".")
+        } else {
+            ". A fit knows an object's columns if it comes from getVASC()."
+        }
+    )
 }
 
 # getVASC() marks a fit whose object holds as many cells in another order, since
@@ -36,8 +102,9 @@ checkCellOrder <- function(fit, argument) {
     if (!isTRUE(fit[["reordered"]])) return(invisible())
     fail(
         "`", argument, "` cannot be matched by position, since the object's ",
-        "cells were reordered after runVASC(). Name the values by cell, as in ",
-        "setNames(object$label, colnames(object)), or use runVASC() again."
+        "cells were reordered after runVASC(). Give a column's name, name the ",
+        "values as in setNames(object$label, colnames(object)), or use ",
+        "runVASC() again."
     )
 }
 

@@ -75,13 +75,7 @@ cellColumns <- function(names, x, source, argument) {
     if (!isContainer(x)) return(lapply(names, source$annotation))
     table <- cellTable(x)
     absent <- setdiff(names, colnames(table))
-    if (length(absent) > 0) {
-        fail(
-            "`", argument, "` must be a value for each cell, or names of ",
-            "columns. There is no column ", listSome(absent), " among ",
-            listSome(colnames(table), 20), "."
-        )
-    }
+    if (length(absent) > 0) failOnColumn(absent, colnames(table), argument)
     table[, names, drop = FALSE]
 }
 
@@ -129,5 +123,49 @@ checkGroups <- function(groups, numeric, label, is_new) {
 # NULL, or a factor or numbers with NA for the cells that have no label.
 asKeptLabels <- function(labels, x, source) {
     if (is.null(labels)) return(NULL)
-    as.factor(asVariables(labels, x, source, "labels")[[1]])
+    asLabelValues(asVariable(labels, x, source, "labels"))
+}
+
+# Numbers that are not all whole stay numbers.
+asLabelValues <- function(labels) {
+    labels <- asOneVector(labels, "labels")
+    if (is.numeric(labels)) {
+        checkThat(!any(is.infinite(labels)), "labels", "finite or NA")
+        if (any(labels != round(labels), na.rm = TRUE)) {
+            return(replace(as.double(labels), is.na(labels), NA))
+        }
+    }
+    labels <- asCategory(labels, "labels")
+    checkThat(nlevels(labels) > 0, "labels", "known for some cells, not all NA")
+    labels
+}
+
+# A vector in the order of the source's cells.
+asVariable <- function(given, x, source, argument) {
+    asOneVector(list2DF(asVariables(given, x, source, argument)), argument)
+}
+
+asOneVector <- function(values, argument) {
+    if (is.data.frame(values) && ncol(values) == 1) values <- values[[1]]
+    checkThat(
+        is.atomic(values) && NCOL(values) == 1, argument,
+        "one vector, factor or column name"
+    )
+    unname(drop(values))
+}
+
+# A factor of the values that occur, in which NA and NaN are missing. Text is in
+# alphabetical order, and in the same one in every locale.
+asCategory <- function(values, argument) {
+    values <- asOneVector(values, argument)
+    if (is.factor(values)) return(factor(values, exclude = c(NA, "NaN")))
+    known <- unique(values[!is.na(values)])
+    known <- if (is.character(known)) {
+        text <- enc2utf8(known)
+        folded <- gsub("([A-Z]+)", "\\L\\1", text, perl = TRUE, useBytes = TRUE)
+        known[order(folded, text, method = "radix")]
+    } else {
+        sort(known)
+    }
+    factor(match(values, known), seq_along(known), as.character(known))
 }

@@ -11,7 +11,9 @@
 #' drawn over low ones.
 #'
 #' Values that have names are matched to the cells by name, and others by
-#' position.
+#' position. With a fit from [getVASC()], `colour_by` and `split_by` may name
+#' the object's columns. The fit of a subset draws that subset's cells, unless
+#' given values or other maps for all the cells that it was made from.
 #'
 #' @param coordinates A numeric matrix or data frame with one row per cell, a
 #'     fit from [vasc()], or a named list of these for the same cells, such as
@@ -53,6 +55,9 @@ plotMap <- function(coordinates, colour_by = NULL, dims = c(1, 2),
                     background = NULL, split_by = NULL, shared_scale = FALSE,
                     zoom = TRUE) {
     given <- asMapList(coordinates)
+    others <- Filter(function(map) !isFitOfSubset(map), given)
+    others <- lapply(others, asCoordinates, name = "coordinates")
+    given <- lapply(given, drawnCells, c(others, list(colour_by, split_by)))
     inOrder <- cellMatcher(given)
     maps <- asMaps(given, inOrder)
     if (!is.null(background)) background <- asCoordinates(background)
@@ -102,6 +107,21 @@ asMapList <- function(coordinates) {
     coordinates
 }
 
+isFitOfSubset <- function(map) inherits(map, "vasc") && isSubset(map)
+
+# Cuts the map of a fit down to the cells of its object, unless one of the
+# `values` is for all its cells. The result is only good for drawing.
+drawnCells <- function(map, values) {
+    if (!isFitOfSubset(map)) return(map)
+    if (any(vapply(values, NROW, 0) >= nrow(map$embedding))) return(map)
+    cells <- objectCells(map)
+    structure(class = "vasc", list(
+        embedding = map$embedding[cells, , drop = FALSE],
+        drawn = list(cells = cells, of = nrow(map$embedding)),
+        object = list(columns = objectColumns(map))
+    ))
+}
+
 # A function that puts values in the order of the first map that names cells.
 cellMatcher <- function(given) {
     maps <- lapply(given, asCoordinates, name = "coordinates")
@@ -112,7 +132,20 @@ cellMatcher <- function(given) {
     lead <- which.max(lengths(lapply(maps, rownames)))
     function(values, argument) {
         if (inherits(given[[lead]], "vasc")) {
+            drawn <- given[[lead]][["drawn"]]
+            if (isTRUE(NROW(values) == drawn$of) &&
+                    is.null(namesOfValues(values, NULL))) {
+                values <- takeCells(values, drawn$cells)
+            }
             return(matchFitCells(values, given[[lead]], argument))
+        }
+        knows <- function(map) {
+            inherits(map, "vasc") && namesObjectColumns(values, map)
+        }
+        fit <- Find(knows, given)
+        if (!is.null(fit)) {
+            values <- matchFitCells(values, fit, argument)
+            values <- nameByCell(values, rownames(fit$embedding))
         }
         matchCells(values, rownames(maps[[lead]]), sizes, argument)
     }

@@ -30,8 +30,9 @@ plotSurface <- function(fit, genes, type = c("expression", "dropout"),
     checkNumber(reach, 0, 0.25)
     checkFlag(shared_scale)
     checkFlag(zoom)
-    far <- zoom & isFar(cellPositions(fit$embedding, c(1, 2)))
-    map <- fit$embedding[!far, , drop = FALSE]
+    map <- drawnCells(fit, list())$embedding
+    far <- zoom & isFar(cellPositions(map, c(1, 2)))
+    map <- map[!far, , drop = FALSE]
     genes <- unique(genes)
     if (is.null(point_size)) {
         point_size <- pointSize(nrow(map), length(genes)) / 2

@@ -1,17 +1,37 @@
-#' Rank genes by their correlation with the map, or along a trajectory
+#' Rank genes by the map, along a trajectory, or as markers of groups
 #'
-#' Computes the Spearman correlation of every gene with every dimension of the
-#' map, or with any numbers for each cell, such as pseudo-time. Ties get their
-#' mean rank, as in `cor(method = "spearman")`. Where cells lie on an arch or a
-#' tree, the map's axes miss the genes that change along it: use `along`.
+#' By default, computes the Spearman correlation of every gene with every
+#' dimension of the map. Ties get their mean rank, as in
+#' `cor(method = "spearman")`. `along` follows any numbers for each cell
+#' instead, such as a pseudo-time, and `by` finds each group's markers.
 #'
 #' Values are ranked as the model saw them, so that sequencing depth does not
 #' pass for biology. Counts, and logs of raw counts, are ranked by their share
 #' of their cell's total in `x`. Logs of normalised values are ranked as they
 #' are, and so is any `x` for a model that took its values as they were.
 #'
-#' Sparse data stay sparse. Data on disk are read twice, in about a gigabyte of
-#' memory, and take 12 bytes in [tempdir()] for each value that is not zero.
+#' @section Along a trajectory:
+#' A correlation misses a gene that rises and falls again, so `along` also
+#' looks for peaks. It cuts the cells into tenths, or into their stages if there
+#' are at most ten, and takes the gene's mean rank in each. The peak is the most
+#' that one of these lies above the lowest on both of its sides, in standard
+#' deviations of the gene's ranks. It is 0 for a gene that only rises or falls.
+#'
+#' Data on disk are read twice, in about a gigabyte of memory, and take 12 bytes
+#' in [tempdir()] for each value that is not zero.
+#'
+#' @section Markers:
+#' Each group is compared with all other cells. Where the fit has batches, the
+#' AUROC and the two means are taken over the pairs of cells that share a batch,
+#' so that a batch's genes do not pass for markers. A group that has its batches
+#' almost to itself is compared across batches, with a message.
+#'
+#' There is no p-value: groups that were found in these data differ in them by
+#' construction. To test between conditions, use [compareConditions()].
+#'
+#' Data on disk are read once. If the batches that have been begun and not yet
+#' finished hold over 60 million values, these take about 5 bytes each in
+#' [tempdir()].
 #'
 #' @param fit A fit from [vasc()].
 #' @param x The fit's cells, or some of them by name, in any form that [vasc()]
@@ -20,17 +40,35 @@
 #' @param along `NULL` for the map's dimensions. Or a numeric or logical vector
 #'   or an ordered factor with a value for each cell; or a matrix or data frame
 #'   with a column of these for each ranking, such as `fit$latent` or each
-#'   lineage's pseudo-time. `NA` leaves a cell out of that ranking. Named values
-#'   are matched by name, and may be for only some cells, such as one branch.
+#'   lineage's pseudo-time; or names of columns of `x`, or of the object that
+#'   [getVASC()] took the fit from. `NA` leaves a cell out of that ranking.
+#'   Named values are matched by name, and may be for only some cells, such as
+#'   one branch.
+#' @param by `NULL`, or each cell's group, as from [findGroups()]: a vector, a
+#'   factor or a column's name, matched as `along` is. `NA` leaves a cell out,
+#'   so two groups can be compared alone.
 #' @param normalise Flag: `FALSE` ranks the values of `x` as they are given.
 #' @inheritParams predict.vasc
 #'
 #' @return A data frame with a row for each gene, in the order of `x`: `gene`
 #'   (its name or position), the correlations `rho_VASC1`, ..., their ranks by
-#'   absolute value `rank_VASC1`, ..., and `best_rank`, the lowest of these.
+#'   absolute value `rank_VASC1`, ..., and `best_rank`, the gene's lowest rank.
+#'   A constant gene has the correlation `NA` and ranks last.
+#'
 #'   With `along`, the columns take its columns' names, or are `rho_along` and
-#'   `rank_along` for a vector. A constant gene has the correlation `NA` and
-#'   ranks last.
+#'   `rank_along` for a vector. After `best_rank` come `peak_along`, the value
+#'   of `along` at which it lies, `peak_at_along`, and `peak_rank_along`; the
+#'   last two are `NA` without a peak. `best_rank` counts both kinds of rank, so
+#'   sort by it to see steady and passing genes together.
+#'
+#'   With `by`, a row for each `group` and `gene`, the best markers first:
+#' * `auroc`: the chance that a cell of the group has a higher value than
+#'   another cell, ties counting half.
+#' * `log2_fold_change`: of the group's mean over the others' mean. Logs are
+#'   undone first, and one count per million is added to both.
+#' * `detected`, `detected_others`: the shares of the group's cells, and of all
+#'   others, in which the gene is above zero.
+#' * `rank`: by `auroc`, within the group.
 #' @seealso [plotRanking()]
 #' @examples
 #' sim <- simulateCells(seed = 1)
@@ -38,30 +76,37 @@
 #' ranking <- rankGenes(fit, sim$counts)
 #' head(ranking[order(ranking$best_rank), ])
 #'
-#' # From the first type toward the second, leaving the third out.
-#' path <- ordered(sim$cells$label, c("type1", "type2"))
-#' plotRanking(rankGenes(fit, sim$counts, along = path))
+#' # From the first type through the second to the third.
+#' plotRanking(rankGenes(fit, sim$counts, along = ordered(sim$cells$label)))
+#'
+#' markers <- rankGenes(fit, sim$counts, by = sim$cells$label)
+#' markers[markers$rank <= 2, ]
 #' @export
 rankGenes <- function(fit, x, transposed = FALSE, n_threads = NULL,
                       BPPARAM = NULL, block_size = NULL, along = NULL,
-                      normalise = TRUE, logged = NA, ...) {
+                      normalise = TRUE, logged = NA, ..., by = NULL) {
     fit <- openFit(fit)
     checkFlag(normalise)
     checkFlag(logged, na = TRUE)
+    checkThat(is.null(along) || is.null(by), "by", "NULL if `along` is given")
     resources <- newResources(n_threads, BPPARAM, block_size)
     source <- modelSource(
         fit$model, x, transposed, ..., n_threads = resources$n_threads
     )
     rows <- rowsOfFit(fit, source)
-    along <- if (is.null(along)) {
+    values <- asModelSaw(source, fit$model, normalise, logged)
+    if (!is.null(by)) {
+        groups <- asMarkerGroups(matchDataCells(by, fit, x, source, "by"))
+        batch <- batchOfCells(fit$model)[rows]
+        return(findMarkers(values, groups, batch, resources))
+    }
+    axes <- if (is.null(along)) {
         fit$embedding[rows, , drop = FALSE]
     } else {
-        asAxes(alongForCells(along, fit, rows))
+        asAxes(matchDataCells(along, fit, x, source, "along"))
     }
-    values <- list(source = source, survey = surveyGenes(source, resources))
-    if (normalise) values <- asModelSaw(values, fit$model, logged, resources)
-    rho <- correlateGenes(values, along, resources)
-    rankingTable(rho, source$genes, colnames(along))
+    trends <- followGenes(values, axes, resources)
+    rankingTable(trends, source$genes, colnames(axes), !is.null(along))
 }
 
 # For each of the source's cells, its position among the fit's.
@@ -70,8 +115,10 @@ rowsOfFit <- function(fit, source) {
     cells <- rownames(fit$embedding)
     n_cells <- nrow(fit$embedding)
     by_name <- !is.null(cells) && !is.null(source$cells)
+    if (!by_name && isSubset(fit, source$dim[2])) return(objectCells(fit))
     fits <- if (by_name) {
-        all(make.names(source$cells) %in% make.names(cells))
+        identical(source$cells, cells) || all(source$cells %in% cells) ||
+            all(make.names(source$cells) %in% make.names(cells))
     } else {
         source$dim[2] == n_cells
     }
@@ -89,31 +136,43 @@ rowsOfFit <- function(fit, source) {
     unname(matchCells(rows, source$cells, source$dim[2], "x"))
 }
 
+# A value or row for each cell of `x`, which holds some of the fit's cells.
+# `given` may name columns of `x`, or else of the fit's object.
+matchDataCells <- function(given, fit, x, source, argument) {
+    if (namesColumns(given, x, source) && !hasOnlyInObject(given, fit, x)) {
+        return(columnValues(cellColumns(given, x, source, argument)))
+    }
+    alongForCells(given, fit, rowsOfFit(fit, source), argument)
+}
+
+hasOnlyInObject <- function(names, fit, x) {
+    namesObjectColumns(names, fit) &&
+        !(isContainer(x) && all(names %in% colnames(cellTable(x))))
+}
+
 # `along` with a value or row for each of the fit's cells at `rows`.
-alongForCells <- function(along, fit, rows) {
+alongForCells <- function(along, fit, rows, argument = "along") {
     cells <- rownames(fit$embedding)
     named <- if (!is.null(cells)) namesOfValues(along, cells)
     if (!is.null(named) && !identical(named, cells)) {
         # Names may be of only some cells, but not of strangers too.
         known <- cells[rows] %in% named | !all(named %in% cells)
-        if (!any(known)) fail("`along` names none of the cells of `x`.")
-        along <- matchCells(along, cells[rows][known], sum(known), "along")
+        if (!any(known)) {
+            fail("`", argument, "` names none of the cells of `x`.")
+        }
+        along <- matchCells(along, cells[rows][known], sum(known), argument)
         return(takeCells(along, replace(cumsum(known), !known, NA)))
     }
     if (is.null(named) && NROW(along) == length(rows)) {
         if (length(rows) < nrow(fit$embedding)) {
-            return(matchCells(along, NULL, length(rows), "along"))
+            return(matchCells(along, NULL, length(rows), argument))
         }
-        checkThat(!is.unsorted(rows), "along", paste(
+        checkThat(!is.unsorted(rows), argument, paste(
             "named by cell, since `x` and the fit have their cells in",
             "different orders"
         ))
     }
-    takeCells(matchFitCells(along, fit, "along"), rows)
-}
-
-takeCells <- function(values, at) {
-    if (length(dim(values)) == 2) values[at, , drop = FALSE] else values[at]
+    takeCells(matchFitCells(along, fit, argument), rows)
 }
 
 # A matrix of numbers with a named column for each ranking.
@@ -152,19 +211,31 @@ asAxis <- function(values) {
     values
 }
 
-# Adds each cell's total as its divisor, unless depth is gone or was never taken
-# out for the model.
-asModelSaw <- function(values, model, logged, resources) {
+# The `source` to rank, whether its values are ranked `by_depth`, and the
+# `log_base` that they are in, or 0. A few cells decide, to spare a pass.
+asModelSaw <- function(source, model, normalise, logged) {
     scale <- modelScale(model)
-    if (!scale$logged && !scalesByDepth(model)) return(values)
-    if (decideNewLogged(scale, logged, values$source, values$survey)$logged) {
-        counts <- countsBehindLogs(values$source)
-        if (is.null(counts)) return(values)
-        values <- list(source = counts, survey = surveyGenes(counts, resources))
+    values <- list(source = source, by_depth = FALSE, log_base = 0)
+    survey <- readAllGenes(spreadSample(source$dim[2], 20), source, 1)
+    normalise <- normalise && (scale$logged || scalesByDepth(model))
+    if (!normalise && is.na(logged)) {
+        # Ranks do not depend on the answer, so a doubt is no error here.
+        logged <- !isFALSE(shownLogged(source, survey)) &&
+            !isFALSE(source$logged)
     }
-    checkDepthIsKnown(model, values$source)
-    total <- values$survey$total
-    c(values, list(divisors = replace(total, total == 0, 1)))
+    if (decideNewLogged(scale, logged, source, survey)$logged) {
+        counts <- if (normalise) countsBehindLogs(source)
+        if (is.null(counts)) {
+            return(replace(values, "log_base", findLogBase(source)))
+        }
+        values$source <- counts
+    }
+    if (normalise) checkDepthIsKnown(model, source)
+    replace(values, "by_depth", normalise)
+}
+
+divisorsOf <- function(values, totals) {
+    replace(totals, !values$by_depth | totals == 0, 1)
 }
 
 # A source of the whole counts that these values are the logs of, or NULL.
@@ -201,14 +272,29 @@ checkDepthIsKnown <- function(model, source) {
     }
 }
 
-rankingTable <- function(rho, genes, axes) {
-    places <- lapply(seq_along(axes), function(axis) {
-        rank(-abs(rho[, axis]), na.last = TRUE, ties.method = "first")
-    })
-    colnames(rho) <- paste0("rho_", axes)
-    data.frame(
-        gene = nameOr(genes, seq_len(nrow(rho))),
-        rho, stats::setNames(places, paste0("rank_", axes)),
-        best_rank = do.call(pmin, places), row.names = NULL, check.names = FALSE
+rankingTable <- function(trends, genes, axes, with_peaks) {
+    columns <- function(prefix, x) {
+        stats::setNames(as.data.frame(x), paste0(prefix, axes))
+    }
+    placesOf <- function(x, na) {
+        x[] <- apply(-x, 2, rank, na.last = na, ties.method = "first")
+        `storage.mode<-`(x, "integer")
+    }
+    places <- columns("rank_", placesOf(abs(trends$rho), TRUE))
+    table <- data.frame(
+        gene = nameOr(genes, seq_len(nrow(places))),
+        columns("rho_", trends$rho), places,
+        best_rank = do.call(pmin, unname(places)),
+        row.names = NULL, check.names = FALSE
+    )
+    if (!with_peaks) return(table)
+    peaks <- replace(trends$peak, trends$peak == 0, NA)
+    places <- columns("peak_rank_", placesOf(peaks, "keep"))
+    table$best_rank <- do.call(
+        pmin, c(list(table$best_rank), unname(places), na.rm = TRUE)
+    )
+    cbind(
+        table, columns("peak_", trends$peak),
+        columns("peak_at_", trends$peak_at), places
     )
 }

@@ -9,9 +9,13 @@
 #' `"vasc.latent"`. A Seurat 5 sketch assay gives a reduction of its own cells.
 #'
 #' The model survives subsetting and reordering, and takes on cells' new names.
-#' It still holds all the cells that it was made from, so labels or colours must
-#' cover them all. Once the object is reordered, they must be named by cell.
-#' Seurat's `merge()` drops the model: call `getVASC()` first.
+#' It still holds all the cells that it was made from. `getVASC()` notes which
+#' of them the object has, and copies the object's cell annotation into the
+#' fit's `object`; set that to `NULL` to share a fit without it. So a column's
+#' name will do wherever a value for each cell is wanted, and a subset is
+#' plotted, grouped and scored by its own cells. Once the whole object is
+#' reordered, give a column's name or name the values by cell. Seurat's
+#' `merge()` drops the model: call `getVASC()` first.
 #'
 #' @param object A SingleCellExperiment or a Seurat object. A plain
 #'   SummarizedExperiment is turned into a SingleCellExperiment.
@@ -80,9 +84,7 @@ getVASC <- function(object, name = NULL) {
             if (seurat) " merge() drops a model, so use getVASC() before it."
         )
     }
-    followCells(
-        openFit(stored$fit), stored$coordinates, colnames(object), ncol(object)
-    )
+    followCells(openFit(stored$fit), stored$coordinates, object)
 }
 
 #' @rdname runVASC
@@ -103,7 +105,9 @@ storedNames <- function(object, name) {
 
 # Brings the fit up to date with an object whose cells may have been renamed,
 # dropped or reordered. Where names do not tell which is which, coordinates do.
-followCells <- function(fit, coordinates, cells, n_cells) {
+followCells <- function(fit, coordinates, object) {
+    cells <- colnames(object)
+    n_cells <- ncol(object)
     if (!is.null(coordinates)) {
         cells <- rownames(coordinates)
         n_cells <- nrow(coordinates)
@@ -118,7 +122,22 @@ followCells <- function(fit, coordinates, cells, n_cells) {
     if (n_cells == nrow(fit$embedding) && !identical(at, seq_len(n_cells))) {
         fit$reordered <- TRUE
     }
+    # A Seurat sketch has coordinates for only some of the object's cells.
+    rows <- seq_len(n_cells)
+    if (n_cells < ncol(object)) rows <- match(cells, colnames(object))
+    fit$object <- if (length(at) > 0 && !anyNA(at)) {
+        list(cells = at, columns = plainColumns(cellTable(object), rows))
+    }
     fit
+}
+
+# A list of the table's columns that are vectors, for these rows.
+plainColumns <- function(table, rows) {
+    columns <- lapply(as.list(table), function(column) {
+        columnValues(list(column))
+    })
+    plain <- Filter(function(x) is.atomic(x) && is.null(dim(x)), columns)
+    lapply(plain, function(column) unname(column[rows]))
 }
 
 locateByCoordinates <- function(fit, coordinates) {

@@ -6,7 +6,8 @@
 #' @param fit A fit from [vasc()], or any method's coordinates as a numeric
 #'     matrix or data frame with one row per cell.
 #' @param labels A vector or factor with one label per cell, none missing. It
-#'     is matched to the cells by name where both have names.
+#'     is matched to the cells by name where both have names. For a fit from
+#'     [getVASC()], a column's name will do, and a subset is scored by itself.
 #' @param n_starts A whole number of k-means++ starts, of which the tightest
 #'     clustering is kept. More starts make the scores depend less on `seed`.
 #' @param seed A whole number, which makes the scores repeatable and leaves R's
@@ -22,6 +23,7 @@
 #' scoreEmbedding(fit, sim$cells$label)
 #' @export
 scoreEmbedding <- function(fit, labels, n_starts = 50, seed = 1) {
+    fit <- drawnCells(fit, list(labels))
     map <- asCoordinates(fit)
     labels <- asGroups(if (inherits(fit, "vasc")) {
         matchFitCells(labels, fit, "labels")

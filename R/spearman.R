@@ -1,4 +1,7 @@
-# Spearman correlations of a source's genes with numbers for each cell.
+# How the ranks of a source's genes follow numbers for each cell.
+
+# Peaks are sought among this many stretches of equally many cells.
+N_STRETCHES <- 10
 
 # The survey of all cells. It keeps the `blocks` of data in memory, and counts
 # the `entries` of each gene on disk.
@@ -11,37 +14,52 @@ surveyGenes <- function(source, resources) {
 }
 
 surveyGeneBlock <- function(cells, source, n_threads) {
-    n_genes <- source$dim[1]
-    reading <- newReading(seq_len(n_genes) - 1L)
-    part <- readChecked(cells, source, reading, n_threads)
+    part <- readAllGenes(cells, source, n_threads)
     if (source$on_disk) {
-        part$entries <- tabulate(part$block$x@i + 1L, n_genes)
+        part$entries <- tabulate(part$block$x@i + 1L, source$dim[1])
         part$block <- NULL
     }
     part
 }
 
-# Genes by columns of `along`, where NA leaves a cell out of its column.
-# `values` holds a `source`, its `survey` and any `divisors` of the cells'
-# values. Of data on disk, about `budget` values are held at a time.
-correlateGenes <- function(values, along, resources, budget = 4e7) {
+# The matrices `rho`, `peak` and `peak_at`, of genes by columns of `along`, in
+# which NA leaves a cell out. `values` is from asModelSaw(). Of data on disk,
+# about `budget` values are held at a time.
+followGenes <- function(values, along, resources, budget = 4e7) {
     source <- values$source
-    survey <- values$survey
-    divisors <- values$divisors
-    if (is.null(divisors)) divisors <- rep(1, source$dim[2])
+    survey <- surveyGenes(source, resources)
     ranks <- centredRanks(along)
-    correlate <- function(blocks) {
-        cpp_correlate(
-            blocks, nrow(blocks[[1]]$x), divisors, ranks, resources$n_threads
+    stretches <- apply(ranks, 2, cutIntoStretches)
+    follow <- function(blocks) {
+        cpp_follow_genes(
+            blocks, nrow(blocks[[1]]$x), divisorsOf(values, survey$total),
+            ranks, replace(stretches, is.na(stretches), 0L),
+            resources$n_threads
         )
     }
     found <- if (source$on_disk) {
-        overGeneBands(source, survey$entries, budget, correlate, resources)
+        overGeneBands(source, survey$entries, budget, follow, resources)
     } else {
-        correlate(survey$blocks)
+        follow(survey$blocks)
     }
-    rho <- t(found / sqrt(colSums(ranks^2, na.rm = TRUE)))
-    replace(rho, !is.finite(rho), NA)
+    field <- function(i) found[seq(i, nrow(found), by = 3), , drop = FALSE]
+    peak_at <- field(3)
+    for (axis in seq_len(ncol(along))) {
+        middles <- tapply(along[, axis], stretches[, axis], stats::median)
+        peak_at[axis, ] <- middles[peak_at[axis, ] + 1]
+    }
+    rho <- field(1) / sqrt(colSums(ranks^2, na.rm = TRUE))
+    lapply(list(rho = rho, peak = field(2), peak_at = peak_at), function(x) {
+        t(replace(x, !is.finite(x), NA))
+    })
+}
+
+# Numbered from 0. Tied cells stay together, and a few stages stay apart.
+cutIntoStretches <- function(ranks) {
+    if (data.table::uniqueN(ranks, na.rm = TRUE) > N_STRETCHES) {
+        ranks <- floor(N_STRETCHES * (ranks / sum(!is.na(ranks)) + 0.5))
+    }
+    match(ranks, sort(unique(ranks))) - 1L
 }
 
 centredRanks <- function(along) {
@@ -57,21 +75,17 @@ centredRanks <- function(along) {
 # would take time that grows with the square of the data.
 overGeneBands <- function(source, entries, budget, fun, resources) {
     bands <- unname(split(seq_along(entries), cumsum(entries) %/% budget))
-    ranges <- blockRanges(source, resources$block_size)
     checkTemporarySpace(12 * sum(entries) + 8 * source$dim[2] * length(bands))
     folder <- withr::local_tempdir()
-    paths <- outer(seq_along(bands), seq_along(ranges), function(band, block) {
-        file.path(folder, paste(band, block, sep = "-"))
-    })
-    param <- resources$BPPARAM
-    at_once <- if (is.null(param)) 1 else 4 * BiocParallel::bpnworkers(param)
-    blocks <- seq_along(ranges)
-    for (round in split(blocks, (blocks - 1) %/% at_once)) {
-        cut <- runEach(ranges[round], cutIntoBands, resources, source, bands)
-        Map(saveRDS, do.call(c, cut), paths[, round], compress = FALSE)
+    pathOf <- function(band, cells) {
+        file.path(folder, paste(band, cells[1], sep = "-"))
     }
+    streamBlocks(source, cutIntoBands, function(cut, cells) {
+        Map(saveRDS, cut, pathOf(seq_along(bands), cells), compress = FALSE)
+    }, resources, bands)
+    ranges <- blockRanges(source, resources$block_size)
     do.call(cbind, lapply(seq_along(bands), function(band) {
-        fun(lapply(paths[band, ], readRDS))
+        fun(lapply(ranges, function(cells) readRDS(pathOf(band, cells))))
     }))
 }
 

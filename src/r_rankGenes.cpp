@@ -1,15 +1,72 @@
-// The binding for R/spearman.R.
+// The bindings for R/spearman.R, R/markers.R and R/pseudobulk.R.
 #include "r_convert.h"
+#include "statistics/markers.h"
 #include "statistics/spearman.h"
 
+using Rcpp::Named;
 using namespace vasc;
 
+// A column for each gene, which holds the three fields of its Trend for each axis in turn.
 // [[Rcpp::export(rng = false)]]
-arma::mat cpp_correlate(const Rcpp::List& blocks, int n_genes, const arma::vec& divisors,
-                        const arma::mat& ranks, int n_threads) {
+Rcpp::NumericMatrix cpp_follow_genes(const Rcpp::List& blocks, int n_genes,
+                                     const arma::vec& divisors, const arma::mat& ranks,
+                                     const arma::Mat<int>& stretches, int n_threads) {
     const std::vector<RawCell> cells = r::as_cells(blocks, n_genes);
-    if (n_genes < 1 || cells.size() != ranks.n_rows || cells.size() != divisors.n_elem) {
-        Rcpp::stop("The ranks and the data differ in their cells.");
+    r::require(n_genes > 0 && cells.size() == ranks.n_rows && cells.size() == divisors.n_elem &&
+                   arma::size(stretches) == arma::size(ranks) && stretches.min() >= 0,
+               "The ranks and the data differ in their cells.");
+    const std::vector<Trend> trends = r::compute(
+        n_threads, [&] { return follow_genes(cells, n_genes, divisors, ranks, stretches); });
+    Rcpp::NumericMatrix out(3 * static_cast<int>(ranks.n_cols), n_genes);
+    double* next = out.begin();
+    for (const Trend& trend : trends) {
+        for (const double field : {trend.covariance, trend.peak, trend.stretch}) *next++ = field;
     }
-    return r::compute(n_threads, [&] { return correlate(cells, n_genes, divisors, ranks); });
+    return out;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_start_markers(int n_genes, int n_groups, const Rcpp::IntegerVector& group,
+                       const Rcpp::IntegerVector& batch, double log_base, double budget,
+                       const std::string& prefix) {
+    r::require(n_genes > 0 && n_groups > 0 && group.size() > 0 && group.size() == batch.size(),
+               "The groups and the batches differ in their cells.");
+    return Rcpp::XPtr<MarkerTally>(
+        new MarkerTally({static_cast<size_t>(n_genes), static_cast<size_t>(n_groups),
+                         r::as_indices(group, n_groups + 1), r::as_indices(batch, batch.size()),
+                         log_base, static_cast<size_t>(budget), prefix}));
+}
+
+// Returns the sums after the last cells, and NULL before.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_add_markers(SEXP started, const Rcpp::List& blocks, const arma::vec& divisors,
+                              int n_threads) {
+    Rcpp::XPtr<MarkerTally> pointer(started);
+    MarkerTally& tally = *pointer;
+    const std::vector<RawCell> cells = r::as_cells(blocks, tally.n_genes());
+    r::require(cells.size() == divisors.n_elem && cells.size() <= tally.cells_left(),
+               "The groups and the data differ in their cells.");
+    with_threads(n_threads, [&] { tally.add(cells, divisors); });
+    if (tally.cells_left() > 0) return R_NilValue;
+    const MarkerSums& sums = tally.sums();
+    const Rcpp::RObject out =
+        Rcpp::List::create(Named("wins") = sums.wins, Named("own") = sums.own,
+                           Named("other") = sums.other, Named("detected") = sums.detected);
+    pointer.release();
+    return out;
+}
+
+// Genes x pools: the sums over the cells of each pool.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_pool_cells(const Rcpp::List& blocks, int n_genes,
+                                   const Rcpp::IntegerVector& pool, int n_pools) {
+    const std::vector<RawCell> cells = r::as_cells(blocks, n_genes);
+    const Indices home = r::as_indices(pool, n_pools);
+    r::require(cells.size() == home.size(), "The samples and the data differ in their cells.");
+    Rcpp::NumericMatrix out(n_genes, n_pools);
+    for (size_t j = 0; j < cells.size(); ++j) {
+        double* sums = out.begin() + static_cast<size_t>(n_genes) * home[j];
+        for (size_t i = 0; i < cells[j].size; ++i) sums[cells[j].row[i]] += cells[j].value[i];
+    }
+    return out;
 }

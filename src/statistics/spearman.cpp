@@ -29,51 +29,79 @@ std::vector<Gene> gather(const std::vector<RawCell>& cells, const arma::uvec& us
     return genes;
 }
 
-// `gene` is sorted. The axis's ranks are centred, so the gene's may be measured from its zeros'
-// shared rank, and the zeros drop out of the covariance. A run of t ties above b other values adds
-// b t (b + t) / 4 to the sum of squared centred ranks.
-double correlate_sorted(const Gene& gene, const double* ranks, double n_cells) {
-    double below = 0, products = 0, total = 0, squares = 0;
-    for (size_t i = 0; i < gene.size();) {
-        double ties = 0, sum = 0;
-        for (const double value = gene[i].value; i < gene.size() && gene[i].value == value; ++i) {
-            const double rank = ranks[gene[i].cell];
-            if (std::isnan(rank)) continue;
-            ties += 1;
-            sum += rank;
+// A stretch's prominence is its height above the higher of the lowest stretches on its two sides.
+Trend highest_peak(const arma::vec& means) {
+    // Rounding must not turn a level run into a peak.
+    constexpr double kLevel = 1e-9;
+    Trend out;
+    out.peak = 0;
+    for (size_t s = 1; s + 1 < means.n_elem; ++s) {
+        const double base = std::max(means.head(s).min(), means.tail(means.n_elem - s - 1).min());
+        if (means[s] - base <= out.peak + kLevel) continue;
+        out.peak = means[s] - base;
+        out.stretch = static_cast<double>(s);
+    }
+    return out;
+}
+
+// One column of the axes.
+struct Axis {
+    const double* rank;
+    const int* stretch;
+    arma::vec sizes;  // of the stretches
+    double n_cells;
+};
+
+// `gene` is sorted. Its ranks are measured from its zeros' shared rank, so that the zeros drop out
+// of all sums. A run of t ties above b other values adds b t (b + t) / 4 to the sum of squared
+// centred ranks.
+Trend follow_sorted(const Gene& gene, const Axis& axis) {
+    const auto known = [&](const Entry& entry) { return !std::isnan(axis.rank[entry.cell]); };
+    const double zeros =
+        axis.n_cells - static_cast<double>(std::count_if(gene.begin(), gene.end(), known));
+    arma::vec sums(axis.sizes.n_elem, arma::fill::zeros);
+    double below = zeros, products = 0, squares = 0;
+    for (auto run = gene.begin(); run != gene.end();) {
+        const auto end = std::find_if(
+            run, gene.end(), [value = run->value](const Entry& e) { return e.value != value; });
+        const auto ties = static_cast<double>(std::count_if(run, end, known));
+        const double rank = below + (ties - zeros) / 2;
+        for (; run != end; ++run) {
+            if (!known(*run)) continue;
+            products += rank * axis.rank[run->cell];
+            sums[axis.stretch[run->cell]] += rank;
         }
-        products += (below + ties / 2) * sum;
-        total += sum;
         squares += below * ties * (below + ties) / 4;
         below += ties;
     }
-    const double zeros = n_cells - below;
-    squares += zeros * below * n_cells / 4;
-    return squares > 0 ? (products + zeros / 2 * total) / std::sqrt(squares) : arma::datum::nan;
+    if (squares == 0) return {};
+    Trend out = highest_peak(sums / axis.sizes / std::sqrt(squares / axis.n_cells));
+    out.covariance = products / std::sqrt(squares);
+    return out;
 }
 
 }  // namespace
 
-arma::mat correlate(const std::vector<RawCell>& cells, size_t n_genes, const arma::vec& divisors,
-                    const arma::mat& ranks) {
+std::vector<Trend> follow_genes(const std::vector<RawCell>& cells, size_t n_genes,
+                                const arma::vec& divisors, const arma::mat& ranks,
+                                const arma::Mat<int>& stretches) {
     arma::uvec n_axes(ranks.n_rows, arma::fill::zeros);
-    std::vector<double> n_cells;
-    for (size_t axis = 0; axis < ranks.n_cols; ++axis) {
-        const arma::uvec known = arma::find_finite(ranks.col(axis));
+    std::vector<Axis> axes;
+    for (size_t a = 0; a < ranks.n_cols; ++a) {
+        const arma::uvec known = arma::find_finite(ranks.col(a));
         n_axes(known) += 1;
-        n_cells.push_back(static_cast<double>(known.n_elem));
+        arma::vec sizes(stretches.col(a).max() + 1, arma::fill::zeros);
+        for (const size_t j : known) ++sizes[stretches(j, a)];
+        axes.push_back({ranks.colptr(a), stretches.colptr(a), sizes, arma::accu(sizes)});
     }
     const arma::uvec used = arma::find(n_axes);
-    arma::mat out(ranks.n_cols, n_genes);
+    std::vector<Trend> out(axes.size() * n_genes);
     parallel_ranges(n_genes, count_pieces(n_genes, kBands), [&](Range band) {
-        size_t column = band.begin;
+        size_t at = band.begin * axes.size();
         for (Gene& gene : gather(cells, used, divisors, band)) {
             std::sort(gene.begin(), gene.end(),
                       [](const Entry& a, const Entry& b) { return a.value < b.value; });
-            for (size_t axis = 0; axis < ranks.n_cols; ++axis) {
-                out(axis, column) = correlate_sorted(gene, ranks.colptr(axis), n_cells[axis]);
-            }
-            ++column;
+            for (const Axis& axis : axes) out[at++] = follow_sorted(gene, axis);
         }
     });
     return out;

@@ -89,11 +89,16 @@ test_that("cells are matched by name", {
 
 test_that("genes are ranked along any numbers, each column on its own cells", {
     ranking <- rankGenes(fit, counts, along = time)
-    expect_named(ranking, c("gene", "rho_along", "rank_along", "best_rank"))
+    expect_named(ranking, c(
+        "gene", "rho_along", "rank_along", "best_rank", "peak_along",
+        "peak_at_along", "peak_rank_along"
+    ))
     expect_spearman(ranking, shares, time)
-    for (same in list(unname(time), rev(time), ordered(time), matrix(time))) {
+    for (same in list(unname(time), rev(time), matrix(time))) {
         expect_equal(rankGenes(fit, counts, along = same), ranking)
     }
+    # A factor's peaks lie at the numbers of its levels.
+    expect_equal(rankGenes(fit, counts, along = ordered(time))[-6], ranking[-6])
     lineages <- cbind(
         `CD4+ T` = replace(time, 1:50, NA), replace(1:120, 40:100, NaN),
         late = time > 0
@@ -103,6 +108,40 @@ test_that("genes are ranked along any numbers, each column on its own cells", {
     expect_spearman(ranking, shares, lineages)
     frame <- as.data.frame(lineages)[120:1, ]
     expect_spearman(rankGenes(fit, counts, along = frame), shares, lineages)
+})
+
+plainPeak <- function(gene, stretch) {
+    ranks <- rank(gene)
+    means <- tapply(ranks, stretch, mean) / sqrt(mean((ranks - mean(ranks))^2))
+    sides <- pmax(cummin(means), rev(cummin(rev(means))))
+    max(means - sides)
+}
+
+test_that("a peak is the prominence of a stretch's mean rank", {
+    varies <- apply(shares, 1, sd) > 0
+    stage <- c(NA, rep(1:4, c(60, 30, 20, 9)))
+    along <- cbind(smooth = 120:1, stage)
+    ranking <- rankGenes(fit, counts, along = along)[varies, ]
+    peaks <- function(x, stretch) unname(apply(x, 1, plainPeak, stretch))
+    expect_equal(
+        ranking$peak_smooth, peaks(shares[varies, ], rep(10:1, each = 12))
+    )
+    stages <- peaks(shares[varies, -1], stage[-1])
+    expect_equal(ranking$peak_stage, stages)
+})
+
+test_that("a passing gene ranks first beside a steady one", {
+    x <- rbind(
+        passing = dnorm(1:120, 42, 6), steady = 1:120, flat = 2, shares[1:50, ]
+    )
+    ranking <- rankGenes(fit, x, along = 1:120, normalise = FALSE)
+    expect_equal(ranking$best_rank[1:2], c(1, 1))
+    expect_equal(ranking$rank_along[2], 1)
+    expect_equal(ranking$peak_along[2:3], c(0, NA))
+    expect_equal(ranking$peak_at_along[1:3], c(42.5, NA, NA))
+    expect_equal(ranking$peak_rank_along[1:3], c(1, NA, NA))
+    halves <- rankGenes(fit, counts, along = 1:120 > 60)
+    expect_equal(halves$best_rank, halves$rank_along)
 })
 
 test_that("a branch is chosen by NA, by names, or by the cells of x", {
@@ -132,19 +171,18 @@ test_that("a wrong or ambiguous `along` is refused", {
 })
 
 test_that("data on disk are read twice, in bands that keep to the budget", {
-    reads <- 0
-    source <- newSource(dim(counts), dimnames(counts), function(cells) {
-        reads <<- reads + length(cells)
-        list(x = counts[, cells, drop = FALSE], cells = seq_along(cells))
-    }, on_disk = TRUE)
+    disk <- countingSource(counts)
+    source <- disk$source
     resources <- newResources(2, NULL, 25)
-    survey <- surveyGenes(source, resources)
     before <- dir(tempdir())
-    values <- list(source = source, survey = survey, divisors = survey$total)
-    rho <- correlateGenes(values, cbind(time), resources, budget = 1000)
-    expect_equal(reads, 2 * 120)
+    values <- list(source = source, by_depth = TRUE)
+    found <- followGenes(values, cbind(time), resources, budget = 1000)
+    expect_equal(disk$reads, 2 * 120)
     expect_identical(dir(tempdir()), before)
-    expect_identical(c(rho), rankGenes(fit, counts, along = time)$rho_along)
+    ranking <- rankGenes(fit, counts, along = time)
+    expect_identical(c(found$rho), ranking$rho_along)
+    expect_identical(c(found$peak), ranking$peak_along)
+    survey <- surveyGenes(source, resources)
     held <- overGeneBands(source, survey$entries, 1000, function(blocks) {
         sum(vapply(blocks, function(block) length(block$x@x), 0))
     }, resources)
@@ -153,7 +191,7 @@ test_that("data on disk are read twice, in bands that keep to the budget", {
     expect_error(checkTemporarySpace(1e18), "TMPDIR")
 })
 
-test_that("Sst leads from the pre-endocrine cells toward the delta cells", {
+test_that("Sst leads toward the delta cells, and Neurog3 comes and goes", {
     d <- sharedSet("pancreas_endocrinogenesis")
     fit <- vasc(d$expr, seed = 1)
     toward <- ordered(d$cells$label, c("Pre-endocrine", "Delta"))
@@ -161,4 +199,8 @@ test_that("Sst leads from the pre-endocrine cells toward the delta cells", {
     sst <- ranking[ranking$gene == "Sst", ]
     expect_gt(sst$rho_along, 0)
     expect_lte(sst$rank_along, 25)
+    stages <- c("Ductal", "Ngn3 low EP", "Ngn3 high EP", "Pre-endocrine")
+    stage <- match(d$cells$label, stages, nomatch = 5)
+    ranking <- rankGenes(fit, d$expr, along = stage)
+    expect_lte(ranking$best_rank[ranking$gene == "Neurog3"], 10)
 })

@@ -123,7 +123,12 @@ test_that("labels from a reordered or subset object are right or refused", {
         expect_error(transfer(moved, moved$label), "`labels`.*reordered")
         expect_error(scoreEmbedding(getVASC(moved), moved$label), "reordered")
         expect_identical(transfer(moved[, 120:1], sce$label), expected)
-        expect_error(transfer(sce[, -1], sce$label[-1]), "120 cells, not 119")
+        expect_identical(transfer(moved, "label"), expected)
+        expect_identical(
+            transfer(sce[, 120:2], sce$label[120:2]),
+            transfer(sce, replace(sce$label, 1, NA))
+        )
+        expect_error(transfer(sce[, -1], sce$label[1:9]), "120 cells, not 9")
         expect_identical(transfer(sce[, -1], sce$label), expected)
         colnames(moved) <- paste0("new", 1:120)
         labels <- setNames(moved$label, colnames(moved))
