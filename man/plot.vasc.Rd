@@ -13,7 +13,9 @@
   legend_title = NULL,
   predict_args = list(),
   split_by = NULL,
-  ...
+  ...,
+  batch = NULL,
+  covariates = NULL
 )
 }
 \arguments{
@@ -42,10 +44,13 @@ kind of value when genes or novelty are shown.}
 \item{predict_args}{A named list of further arguments to \code{\link[=predict.vasc]{predict.vasc()}}.}
 
 \item{split_by}{\code{NULL}, or a vector with the group of each cell that is
-coloured, such as its condition. Each group gets a panel.}
+coloured, such as its condition, or a column's name. Each group gets a
+panel.}
 
 \item{...}{Further arguments to \code{\link[=plotMap]{plotMap()}}, such as \code{dims}, \code{point_size},
 \code{show_labels} and \code{shared_scale}.}
+
+\item{batch, covariates}{Those of \code{newdata}, as \code{\link[=predict.vasc]{predict.vasc()}} takes them.}
 }
 \value{
 A ggplot.
@@ -53,6 +58,12 @@ A ggplot.
 \description{
 Draws the cells coloured by a label, a number or genes, or draws new cells
 over the training cells. Both axes have one scale.
+}
+\details{
+\code{colour_by} and \code{split_by} may name columns of \code{newdata}, of \code{data}, or of
+the object that \code{\link[=getVASC]{getVASC()}} took the fit from. A gene wins over a column of
+the same name. The fit of a subset draws that subset's cells, unless it is
+given values for all the cells that it was made from.
 }
 \examples{
 sim <- simulateCells()

@@ -69,7 +69,9 @@ are drawn interleaved, so that no group covers another, and high numbers are
 drawn over low ones.
 
 Values that have names are matched to the cells by name, and others by
-position.
+position. With a fit from \code{\link[=getVASC]{getVASC()}}, \code{colour_by} and \code{split_by} may name
+the object's columns. The fit of a subset draws that subset's cells, unless
+given values or other maps for all the cells that it was made from.
 }
 \examples{
 sim <- simulateCells(n_batches = 2)

@@ -9,17 +9,25 @@ plotRanking(ranking, n = 20)
 \arguments{
 \item{ranking}{A data frame from \code{\link[=rankGenes]{rankGenes()}}, or some of its rows.}
 
-\item{n}{A whole number: how many genes to show in each panel.}
+\item{n}{A whole number: how many genes to show in each panel, or for each
+group. Of markers, the default shows at most 5 for each and some 40 in all.}
 }
 \value{
 A ggplot.
 }
 \description{
 Draws, for each dimension of the map or column of \code{along}, the genes with the
-largest absolute Spearman correlation.
+largest absolute Spearman correlation. Along a trajectory, a second panel has
+the genes that rise and fall again the most.
+}
+\details{
+Markers are drawn as a dot plot of each group's best genes in all groups. A
+dot's area is the share of the group's cells that detect the gene, and its
+colour the log2 fold change against the other cells.
 }
 \examples{
 sim <- simulateCells()
 fit <- vasc(sim$counts)
 plotRanking(rankGenes(fit, sim$counts), n = 10)
+plotRanking(rankGenes(fit, sim$counts, by = sim$cells$label))
 }

@@ -2,7 +2,7 @@
 % Please edit documentation in R/rankGenes.R
 \name{rankGenes}
 \alias{rankGenes}
-\title{Rank genes by their correlation with the map, or along a trajectory}
+\title{Rank genes by the map, along a trajectory, or as markers of groups}
 \usage{
 rankGenes(
   fit,
@@ -14,7 +14,8 @@ rankGenes(
   along = NULL,
   normalise = TRUE,
   logged = NA,
-  ...
+  ...,
+  by = NULL
 )
 }
 \arguments{
@@ -37,8 +38,10 @@ repeated runs, and the blocks of data on disk.}
 \item{along}{\code{NULL} for the map's dimensions. Or a numeric or logical vector
 or an ordered factor with a value for each cell; or a matrix or data frame
 with a column of these for each ranking, such as \code{fit$latent} or each
-lineage's pseudo-time. \code{NA} leaves a cell out of that ranking. Named values
-are matched by name, and may be for only some cells, such as one branch.}
+lineage's pseudo-time; or names of columns of \code{x}, or of the object that
+\code{\link[=getVASC]{getVASC()}} took the fit from. \code{NA} leaves a cell out of that ranking.
+Named values are matched by name, and may be for only some cells, such as
+one branch.}
 
 \item{normalise}{Flag: \code{FALSE} ranks the values of \code{x} as they are given.}
 
@@ -49,39 +52,84 @@ not, \code{NA} to decide.}
 \code{exprs_values}) and \code{altexp}; for a Seurat object, \code{assay} and \code{layer} (or
 \code{slot}); for a path, the arguments of \code{\link[=readExpression]{readExpression()}}. Counts are taken
 where there are any.}
+
+\item{by}{\code{NULL}, or each cell's group, as from \code{\link[=findGroups]{findGroups()}}: a vector, a
+factor or a column's name, matched as \code{along} is. \code{NA} leaves a cell out,
+so two groups can be compared alone.}
 }
 \value{
 A data frame with a row for each gene, in the order of \code{x}: \code{gene}
 (its name or position), the correlations \code{rho_VASC1}, ..., their ranks by
-absolute value \code{rank_VASC1}, ..., and \code{best_rank}, the lowest of these.
+absolute value \code{rank_VASC1}, ..., and \code{best_rank}, the gene's lowest rank.
+A constant gene has the correlation \code{NA} and ranks last.
+
 With \code{along}, the columns take its columns' names, or are \code{rho_along} and
-\code{rank_along} for a vector. A constant gene has the correlation \code{NA} and
-ranks last.
+\code{rank_along} for a vector. After \code{best_rank} come \code{peak_along}, the value
+of \code{along} at which it lies, \code{peak_at_along}, and \code{peak_rank_along}; the
+last two are \code{NA} without a peak. \code{best_rank} counts both kinds of rank, so
+sort by it to see steady and passing genes together.
+
+With \code{by}, a row for each \code{group} and \code{gene}, the best markers first:
+\itemize{
+\item \code{auroc}: the chance that a cell of the group has a higher value than
+another cell, ties counting half.
+\item \code{log2_fold_change}: of the group's mean over the others' mean. Logs are
+undone first, and one count per million is added to both.
+\item \code{detected}, \code{detected_others}: the shares of the group's cells, and of all
+others, in which the gene is above zero.
+\item \code{rank}: by \code{auroc}, within the group.
+}
 }
 \description{
-Computes the Spearman correlation of every gene with every dimension of the
-map, or with any numbers for each cell, such as pseudo-time. Ties get their
-mean rank, as in \code{cor(method = "spearman")}. Where cells lie on an arch or a
-tree, the map's axes miss the genes that change along it: use \code{along}.
+By default, computes the Spearman correlation of every gene with every
+dimension of the map. Ties get their mean rank, as in
+\code{cor(method = "spearman")}. \code{along} follows any numbers for each cell
+instead, such as a pseudo-time, and \code{by} finds each group's markers.
 }
 \details{
 Values are ranked as the model saw them, so that sequencing depth does not
 pass for biology. Counts, and logs of raw counts, are ranked by their share
 of their cell's total in \code{x}. Logs of normalised values are ranked as they
 are, and so is any \code{x} for a model that took its values as they were.
-
-Sparse data stay sparse. Data on disk are read twice, in about a gigabyte of
-memory, and take 12 bytes in \code{\link[=tempdir]{tempdir()}} for each value that is not zero.
 }
+\section{Along a trajectory}{
+
+A correlation misses a gene that rises and falls again, so \code{along} also
+looks for peaks. It cuts the cells into tenths, or into their stages if there
+are at most ten, and takes the gene's mean rank in each. The peak is the most
+that one of these lies above the lowest on both of its sides, in standard
+deviations of the gene's ranks. It is 0 for a gene that only rises or falls.
+
+Data on disk are read twice, in about a gigabyte of memory, and take 12 bytes
+in \code{\link[=tempdir]{tempdir()}} for each value that is not zero.
+}
+
+\section{Markers}{
+
+Each group is compared with all other cells. Where the fit has batches, the
+AUROC and the two means are taken over the pairs of cells that share a batch,
+so that a batch's genes do not pass for markers. A group that has its batches
+almost to itself is compared across batches, with a message.
+
+There is no p-value: groups that were found in these data differ in them by
+construction. To test between conditions, use \code{\link[=compareConditions]{compareConditions()}}.
+
+Data on disk are read once. If the batches that have been begun and not yet
+finished hold over 60 million values, these take about 5 bytes each in
+\code{\link[=tempdir]{tempdir()}}.
+}
+
 \examples{
 sim <- simulateCells(seed = 1)
 fit <- vasc(sim$counts, seed = 1)
 ranking <- rankGenes(fit, sim$counts)
 head(ranking[order(ranking$best_rank), ])
 
-# From the first type toward the second, leaving the third out.
-path <- ordered(sim$cells$label, c("type1", "type2"))
-plotRanking(rankGenes(fit, sim$counts, along = path))
+# From the first type through the second to the third.
+plotRanking(rankGenes(fit, sim$counts, along = ordered(sim$cells$label)))
+
+markers <- rankGenes(fit, sim$counts, by = sim$cells$label)
+markers[markers$rank <= 2, ]
 }
 \seealso{
 \code{\link[=plotRanking]{plotRanking()}}

@@ -55,9 +55,13 @@ which is stored as the reducedDim \code{"VASC_latent"} or the reduction
 \code{"vasc.latent"}. A Seurat 5 sketch assay gives a reduction of its own cells.
 
 The model survives subsetting and reordering, and takes on cells' new names.
-It still holds all the cells that it was made from, so labels or colours must
-cover them all. Once the object is reordered, they must be named by cell.
-Seurat's \code{merge()} drops the model: call \code{getVASC()} first.
+It still holds all the cells that it was made from. \code{getVASC()} notes which
+of them the object has, and copies the object's cell annotation into the
+fit's \code{object}; set that to \code{NULL} to share a fit without it. So a column's
+name will do wherever a value for each cell is wanted, and a subset is
+plotted, grouped and scored by its own cells. Once the whole object is
+reordered, give a column's name or name the values by cell. Seurat's
+\code{merge()} drops the model: call \code{getVASC()} first.
 }
 \examples{
 sim <- simulateCells(seed = 1)

@@ -11,7 +11,8 @@ scoreEmbedding(fit, labels, n_starts = 50, seed = 1)
 matrix or data frame with one row per cell.}
 
 \item{labels}{A vector or factor with one label per cell, none missing. It
-is matched to the cells by name where both have names.}
+is matched to the cells by name where both have names. For a fit from
+\code{\link[=getVASC]{getVASC()}}, a column's name will do, and a subset is scored by itself.}
 
 \item{n_starts}{A whole number of k-means++ starts, of which the tightest
 clustering is kept. More starts make the scores depend less on \code{seed}.}

@@ -20,7 +20,8 @@ vasc(
   BPPARAM = NULL,
   verbose = interactive(),
   ...,
-  covariates = NULL
+  covariates = NULL,
+  labels = NULL
 )
 }
 \arguments{

@@ -12,6 +12,18 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_align
+Rcpp::List cpp_align(const Rcpp::List& engine, const Rcpp::List& cells, int n_threads);
+RcppExport SEXP _vasc_cpp_align(SEXP engineSEXP, SEXP cellsSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_align(engine, cells, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_targets
 std::vector<std::string> cpp_targets();
 RcppExport SEXP _vasc_cpp_targets() {
@@ -95,30 +107,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_align
-Rcpp::List cpp_align(const Rcpp::List& engine, const Rcpp::List& cells, int n_threads);
-RcppExport SEXP _vasc_cpp_align(SEXP engineSEXP, SEXP cellsSEXP, SEXP n_threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_align(engine, cells, n_threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_without_genes
-Rcpp::List cpp_without_genes(const Rcpp::List& engine, const Rcpp::IntegerVector& genes, int n_threads);
-RcppExport SEXP _vasc_cpp_without_genes(SEXP engineSEXP, SEXP genesSEXP, SEXP n_threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type genes(genesSEXP);
-    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_without_genes(engine, genes, n_threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_survey
 Rcpp::List cpp_survey(const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads);
 RcppExport SEXP _vasc_cpp_survey(SEXP blocksSEXP, SEXP readingSEXP, SEXP n_threadsSEXP) {
@@ -193,17 +181,72 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_correlate
-arma::mat cpp_correlate(const Rcpp::List& blocks, int n_genes, const arma::vec& divisors, const arma::mat& ranks, int n_threads);
-RcppExport SEXP _vasc_cpp_correlate(SEXP blocksSEXP, SEXP n_genesSEXP, SEXP divisorsSEXP, SEXP ranksSEXP, SEXP n_threadsSEXP) {
+// cpp_without_genes
+Rcpp::List cpp_without_genes(const Rcpp::List& engine, const Rcpp::IntegerVector& genes, int n_threads);
+RcppExport SEXP _vasc_cpp_without_genes(SEXP engineSEXP, SEXP genesSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type genes(genesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_without_genes(engine, genes, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_follow_genes
+Rcpp::NumericMatrix cpp_follow_genes(const Rcpp::List& blocks, int n_genes, const arma::vec& divisors, const arma::mat& ranks, const arma::Mat<int>& stretches, int n_threads);
+RcppExport SEXP _vasc_cpp_follow_genes(SEXP blocksSEXP, SEXP n_genesSEXP, SEXP divisorsSEXP, SEXP ranksSEXP, SEXP stretchesSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
     Rcpp::traits::input_parameter< int >::type n_genes(n_genesSEXP);
     Rcpp::traits::input_parameter< const arma::vec& >::type divisors(divisorsSEXP);
     Rcpp::traits::input_parameter< const arma::mat& >::type ranks(ranksSEXP);
+    Rcpp::traits::input_parameter< const arma::Mat<int>& >::type stretches(stretchesSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_correlate(blocks, n_genes, divisors, ranks, n_threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_follow_genes(blocks, n_genes, divisors, ranks, stretches, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_start_markers
+SEXP cpp_start_markers(int n_genes, int n_groups, const Rcpp::IntegerVector& group, const Rcpp::IntegerVector& batch, double log_base, double budget, const std::string& prefix);
+RcppExport SEXP _vasc_cpp_start_markers(SEXP n_genesSEXP, SEXP n_groupsSEXP, SEXP groupSEXP, SEXP batchSEXP, SEXP log_baseSEXP, SEXP budgetSEXP, SEXP prefixSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type n_genes(n_genesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_groups(n_groupsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type group(groupSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type batch(batchSEXP);
+    Rcpp::traits::input_parameter< double >::type log_base(log_baseSEXP);
+    Rcpp::traits::input_parameter< double >::type budget(budgetSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type prefix(prefixSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_start_markers(n_genes, n_groups, group, batch, log_base, budget, prefix));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_add_markers
+Rcpp::RObject cpp_add_markers(SEXP started, const Rcpp::List& blocks, const arma::vec& divisors, int n_threads);
+RcppExport SEXP _vasc_cpp_add_markers(SEXP startedSEXP, SEXP blocksSEXP, SEXP divisorsSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type started(startedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type divisors(divisorsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_add_markers(started, blocks, divisors, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pool_cells
+Rcpp::NumericMatrix cpp_pool_cells(const Rcpp::List& blocks, int n_genes, const Rcpp::IntegerVector& pool, int n_pools);
+RcppExport SEXP _vasc_cpp_pool_cells(SEXP blocksSEXP, SEXP n_genesSEXP, SEXP poolSEXP, SEXP n_poolsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< int >::type n_genes(n_genesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type pool(poolSEXP);
+    Rcpp::traits::input_parameter< int >::type n_pools(n_poolsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pool_cells(blocks, n_genes, pool, n_pools));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -324,6 +367,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_vasc_cpp_align", (DL_FUNC) &_vasc_cpp_align, 3},
     {"_vasc_cpp_targets", (DL_FUNC) &_vasc_cpp_targets, 0},
     {"_vasc_cpp_use_target", (DL_FUNC) &_vasc_cpp_use_target, 1},
     {"_vasc_cpp_trace_step", (DL_FUNC) &_vasc_cpp_trace_step, 5},
@@ -331,15 +375,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_place", (DL_FUNC) &_vasc_cpp_place, 4},
     {"_vasc_cpp_measure_training", (DL_FUNC) &_vasc_cpp_measure_training, 3},
     {"_vasc_cpp_decode", (DL_FUNC) &_vasc_cpp_decode, 6},
-    {"_vasc_cpp_align", (DL_FUNC) &_vasc_cpp_align, 3},
-    {"_vasc_cpp_without_genes", (DL_FUNC) &_vasc_cpp_without_genes, 3},
     {"_vasc_cpp_survey", (DL_FUNC) &_vasc_cpp_survey, 3},
     {"_vasc_cpp_totals", (DL_FUNC) &_vasc_cpp_totals, 3},
     {"_vasc_cpp_components", (DL_FUNC) &_vasc_cpp_components, 4},
     {"_vasc_cpp_project", (DL_FUNC) &_vasc_cpp_project, 4},
     {"_vasc_cpp_nearest", (DL_FUNC) &_vasc_cpp_nearest, 4},
     {"_vasc_cpp_cell_draws", (DL_FUNC) &_vasc_cpp_cell_draws, 2},
-    {"_vasc_cpp_correlate", (DL_FUNC) &_vasc_cpp_correlate, 5},
+    {"_vasc_cpp_without_genes", (DL_FUNC) &_vasc_cpp_without_genes, 3},
+    {"_vasc_cpp_follow_genes", (DL_FUNC) &_vasc_cpp_follow_genes, 6},
+    {"_vasc_cpp_start_markers", (DL_FUNC) &_vasc_cpp_start_markers, 7},
+    {"_vasc_cpp_add_markers", (DL_FUNC) &_vasc_cpp_add_markers, 4},
+    {"_vasc_cpp_pool_cells", (DL_FUNC) &_vasc_cpp_pool_cells, 4},
     {"_vasc_cpp_count_rows", (DL_FUNC) &_vasc_cpp_count_rows, 1},
     {"_vasc_cpp_fill_buckets", (DL_FUNC) &_vasc_cpp_fill_buckets, 5},
     {"_vasc_cpp_read_buckets", (DL_FUNC) &_vasc_cpp_read_buckets, 3},
