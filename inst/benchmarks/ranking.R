@@ -14,3 +14,27 @@ showTable("pbmc3k", data.frame(
     vasc_seconds = ours, cor_seconds = theirs, times_as_fast = theirs / ours,
     largest_difference = format(max(abs(rho - ranking[2:3]), na.rm = TRUE))
 ))
+
+# Markers beside presto, which is given the normalised values too.
+showTable("Markers", do.call(rbind, lapply(
+    named(c("baron_mouse1", "pbmc3k", "chen_snare_cortex")), function(name) {
+        d <- wholeSet(name)
+        fit <- fitOf(d)
+        shares <- d$train
+        shares@x <- shares@x / rep(colSums(shares), diff(shares@p))
+        ours <- function() rankGenes(fit, d$train, by = d$label, n_threads = 2)
+        theirs <- function() presto::wilcoxauc(shares, d$label)
+        both <- merge(
+            ours(), theirs(), by.x = c("group", "gene"),
+            by.y = c("group", "feature")
+        )
+        seconds <- vapply(c(ours, theirs), function(call) {
+            stats::median(replicate(3, timeCall(call())[["net"]]))
+        }, 0)
+        data.frame(
+            vasc_seconds = seconds[1], presto_seconds = seconds[2],
+            times_as_fast = seconds[2] / seconds[1],
+            largest_difference = format(max(abs(both$auroc - both$auc)))
+        )
+    }
+)))
