@@ -5,6 +5,14 @@ cpp_align <- function(engine, cells, n_threads) {
     .Call(`_vasc_cpp_align`, engine, cells, n_threads)
 }
 
+cpp_shared_neighbours <- function(points, k, n_threads) {
+    .Call(`_vasc_cpp_shared_neighbours`, points, k, n_threads)
+}
+
+cpp_join_close <- function(points, groups, least) {
+    .Call(`_vasc_cpp_join_close`, points, groups, least)
+}
+
 cpp_targets <- function() {
     .Call(`_vasc_cpp_targets`)
 }

@@ -24,6 +24,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_shared_neighbours
+Rcpp::List cpp_shared_neighbours(const Rcpp::NumericMatrix& points, int k, int n_threads);
+RcppExport SEXP _vasc_cpp_shared_neighbours(SEXP pointsSEXP, SEXP kSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type points(pointsSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shared_neighbours(points, k, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_join_close
+Rcpp::IntegerVector cpp_join_close(const Rcpp::NumericMatrix& points, const Rcpp::IntegerVector& groups, double least);
+RcppExport SEXP _vasc_cpp_join_close(SEXP pointsSEXP, SEXP groupsSEXP, SEXP leastSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type points(pointsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< double >::type least(leastSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_join_close(points, groups, least));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_targets
 std::vector<std::string> cpp_targets();
 RcppExport SEXP _vasc_cpp_targets() {
@@ -368,6 +392,8 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_align", (DL_FUNC) &_vasc_cpp_align, 3},
+    {"_vasc_cpp_shared_neighbours", (DL_FUNC) &_vasc_cpp_shared_neighbours, 3},
+    {"_vasc_cpp_join_close", (DL_FUNC) &_vasc_cpp_join_close, 3},
     {"_vasc_cpp_targets", (DL_FUNC) &_vasc_cpp_targets, 0},
     {"_vasc_cpp_use_target", (DL_FUNC) &_vasc_cpp_use_target, 1},
     {"_vasc_cpp_trace_step", (DL_FUNC) &_vasc_cpp_trace_step, 5},
