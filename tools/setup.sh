@@ -74,6 +74,17 @@ END
     }
 }
 
+# Makes the given folder an environment of the given packages from conda-forge, unless it is one.
+conda_install() {
+    local folder=$1
+    shift
+    # Written last, so that an interrupted install is made again.
+    [[ $(cat "$folder/.complete" 2>/dev/null) != "$*" ]] || return 0
+    rm -rf "$folder"
+    micromamba create -y -q -p "$folder" --override-channels -c conda-forge "$@"
+    echo "$*" >"$folder/.complete"
+}
+
 copy_source() {
     rm -rf "$1"
     mkdir -p "$1"
