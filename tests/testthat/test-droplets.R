@@ -1,5 +1,5 @@
-withSoup <- function(x, sizes) {
-    genes <- sample(nrow(x), sum(sizes), TRUE, Matrix::rowSums(x))
+withSoup <- function(x, sizes, profile = Matrix::rowSums(x)) {
+    genes <- sample(nrow(x), sum(sizes), TRUE, profile)
     cbind(unnamed(x), Matrix::sparseMatrix(
         genes, rep(seq_along(sizes), sizes), x = 1,
         dims = c(nrow(x), length(sizes))
@@ -48,4 +48,44 @@ test_that("real cells pass at any depth, and fail among droplets", {
         for (keep in uneven) expect_silent(checkMatrix(thinCells(x, keep)))
         expect_error(checkMatrix(withSoup(x, rpois(1e4, 12))), "droplets")
     }
+})
+
+test_that("the user can overrule the check", {
+    withr::local_seed(1)
+    x <- withSoup(SIM$counts, rpois(600, 20))
+    expect_error(quickFit(x), "check_droplets = FALSE", fixed = TRUE)
+    fit <- quickFit(x, settings = list(check_droplets = FALSE))
+    expect_equal(nrow(fit$embedding), 720)
+})
+
+test_that("a shallow type in the majority is no soup, and a skewed soup is", {
+    withr::local_seed(1)
+    for (name in c("pbmc3k", "han_mouse_bladder", "baron_human_subset")) {
+        d <- sharedSet(name)
+        some <- sample(ncol(d$expr), 1000)
+        x <- d$expr[, some]
+        label <- as.character(d$cells$label[some])
+        sizes <- rpois(4000, depthOfTopQuarter(Matrix::colSums(x)) / 30)
+        pool <- proportions(Matrix::rowSums(x))
+        for (type in names(sort(-table(label)))[1:3]) {
+            own <- proportions(Matrix::rowSums(x[, label == type]))
+            others <- x[, label != type]
+            expect_silent(checkMatrix(withSoup(others, sizes, own)))
+            rich <- withSoup(x, sizes, own + pool)
+            expect_error(checkMatrix(rich), "droplets")
+        }
+        skewed <- pool * rlnorm(nrow(x), 0, 0.5)
+        expect_error(checkMatrix(withSoup(x, sizes, skewed)), "droplets")
+        # Barcodes with a molecule or two are droplets, whatever they hold.
+        bare <- withSoup(x, c(sizes, rpois(2e4, 2)), own)
+        expect_error(checkMatrix(bare), "droplets")
+    }
+})
+
+test_that("nuclei pass beside deep cells", {
+    nuclei <- sharedSet("chen_snare_cortex")$expr[, 1:2000]
+    rownames(nuclei) <- toupper(rownames(nuclei))
+    deep <- sharedSet("darmanis")$expr
+    genes <- intersect(rownames(nuclei), rownames(deep))
+    expect_silent(checkMatrix(cbind(nuclei[genes, ], deep[genes, ])))
 })
