@@ -4,8 +4,9 @@
 # values (assays, or Seurat's layers). A layout describes either kind:
 # * `groups()`, the `default` one, and the `group` and `layer` the user gave;
 # * `arguments`: the user's words for a group and for a layer;
-# * for a group, its `layers()` and `genes()`, whether it `hasAllCells()`, and
-#   whether it `isCorrected()`, so that its counts are not the observed ones;
+# * for a group, its `layers()` and `genes()`, a table about some `features()`,
+#   whether it `hasAllCells()`, and whether it `isCorrected()`, so that its
+#   counts are not the observed ones;
 # * for a group and a layer, the `values()` and the `code()` that gets them.
 
 isContainer <- function(x) {
@@ -45,7 +46,10 @@ chooseGroup <- function(layout, like) {
 LINEAR_LAYERS <- c("counts", "tpm", "cpm", "fpkm", "rpkm", "normcounts")
 LOG_LAYERS <- c("logcounts", "data", "X")
 USUAL_LAYERS <- c(LINEAR_LAYERS, LOG_LAYERS)
-RAW_COUNTS <- "^([._ ]?(raw|umis?|counts?))+$"
+
+namesCounts <- function(layers) {
+    grepl("^([._ ]?(raw|umis?|counts?))+$", layers, ignore.case = TRUE)
+}
 
 chooseLayer <- function(layout, group, like) {
     names <- layout$layers(group)
@@ -53,23 +57,27 @@ chooseLayer <- function(layout, group, like) {
     if (!is.null(layout$layer)) {
         return(chooseName(layout$layer, names, argument))
     }
-    usual <- c(preferredLayers(like, names, argument), USUAL_LAYERS)
+    usual <- c(
+        fittedLayer(like$layer, names, argument),
+        if (isTRUE(like$logged)) LOG_LAYERS, USUAL_LAYERS
+    )
     c(intersect(usual, names), names, NA_character_)[1]
 }
 
-# Those of `names` that stand for the layer that a model was fitted on.
-preferredLayers <- function(like, names, argument) {
-    if (is.null(like)) return(NULL)
-    usual <- tolower(like$layer) %in% tolower(c(NA, USUAL_LAYERS)) ||
-        grepl(RAW_COUNTS, like$layer, ignore.case = TRUE)
-    if (!usual && !like$layer %in% names && length(names) > 1) {
-        fail(
-            "The model was fitted on ", listSome(like$layer), ", which the ",
+# The `layer` that a model was fitted on, if it is among `names`. Another may
+# stand in only for a usual one.
+fittedLayer <- function(layer, names, argument, refuse = fail) {
+    if (is.null(layer)) return(NULL)
+    usual <- tolower(layer) %in% tolower(c(NA, USUAL_LAYERS, "matrix")) ||
+        namesCounts(layer)
+    if (!usual && !layer %in% names && length(names) > 1) {
+        refuse(
+            "The model was fitted on ", listSome(layer), ", which the ",
             "new data lack. Choose one of ", listSome(names, 20), " with `",
             argument, "`."
         )
     }
-    intersect(c(like$layer, if (like$logged) LOG_LAYERS), names)
+    intersect(layer, names)
 }
 
 chooseName <- function(given, names, argument) {
@@ -89,6 +97,7 @@ layerSource <- function(layout, group, layer) {
     source <- matrixSource(layout$values(group, layer), FALSE, layout$n_threads)
     source$origin <- c(layer, group)
     source$values_code <- layout$code(group, layer)
+    source$types <- featureTypes(layout$features(group, source$genes))
     source$chosen_by <- layout$arguments
     # Seurat's "data" is a copy of the counts until it is normalised, so that
     # name decides nothing.
@@ -126,8 +135,7 @@ countsInstead <- function(source, layout) {
 }
 
 promisesCounts <- function(layout, group, layers) {
-    named <- grepl(RAW_COUNTS, layers, ignore.case = TRUE) |
-        group == "raw" & layers %in% "X"
+    named <- namesCounts(layers) | group == "raw" & layers %in% "X"
     named & !layout$isCorrected(group)
 }
 

@@ -19,6 +19,9 @@ experimentLayout <- function(x, exprs_values = NULL, assay.type = exprs_values,
         arguments = c("altexp", "assay.type"),
         layers = function(group) SummarizedExperiment::assayNames(part(group)),
         genes = function(group) rownames(part(group)),
+        features = function(group, genes) {
+            SummarizedExperiment::rowData(part(group), use.names = FALSE)
+        },
         hasAllCells = function(group) TRUE, isCorrected = function(group) FALSE,
         values = function(group, layer) {
             values <- part(group)

@@ -45,25 +45,27 @@ h5Features <- function(file, table, index) {
     findFeatures(h5Labels(file, table), read, index)
 }
 
-# Gives function(name), which reads that column for all `n` cells.
-annotationReader <- function(path, stamp, table, n) {
-    force(path)
-    force(stamp)
-    force(table)
-    force(n)
+# Gives function(name), which reads that column for all `n` cells. MuData has a
+# second table, for the cells of all its modalities.
+annotationReader <- function(path, stamp, tables, n) {
+    force(list(path, stamp, tables, n))
     function(name) {
-        file <- localUnchanged(path, stamp)
-        labels <- strictly(path, h5Labels(file, table))
-        if (!name %in% labels) {
+        file <- localHdf5(path, stamp)
+        labels <- strictly(path, lapply(tables, h5Labels, file = file))
+        at <- Position(function(labels) name %in% labels, labels)
+        if (is.na(at)) {
             failFile(
                 path, "its cells have no column ", listSome(name),
-                ". There are: ", listSome(labels, 100), "."
+                ". There are: ", listSome(unique(unlist(labels)), 100), "."
             )
         }
-        values <- strictly(path, h5Column(file, table, name))
-        if (length(values) != n) {
-            failFile(path, listSome(name), " has not one value for each cell.")
+        values <- strictly(path, h5Column(file, tables[at], name))
+        if (at > 1) {
+            cells <- lapply(tables, h5adIndex, file = file)
+            names(values) <- cells[[2]]
+            values <- unname(matchCells(values, cells[[1]], n, name))
         }
-        values
+        if (length(values) == n) return(values)
+        failFile(path, listSome(name), " has not one value for each cell.")
     }
 }

@@ -6,13 +6,10 @@ HDF5_STEP <- 2^22
 
 # The closure travels to workers, so it holds neither names nor pointers.
 hdf5Reader <- function(path, stamp, matrix, rows) {
-    force(path)
-    force(stamp)
-    force(matrix)
-    force(rows)
+    force(list(path, stamp, matrix, rows))
     cache <- new.env(parent = emptyenv())
     function(cells) {
-        file <- localUnchanged(path, stamp)
+        file <- localHdf5(path, stamp)
         x <- readCells(file, matrix, cells, rows, cache, path)
         checkUnchanged(path, stamp)
         x

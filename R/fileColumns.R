@@ -101,10 +101,10 @@ columnsToSparse <- function(columns, rows, n_rows, n_threads) {
     x
 }
 
-valueRows <- function(x, leave_out) {
-    other <- which(isOtherLabel(rownames(x)) | rownames(x) %in% leave_out)
+withoutOtherRows <- function(x, leave_out) {
+    other <- isOtherLabel(rownames(x)) | rownames(x) %in% leave_out
     noteLeftOut("rows that are not expression", rownames(x)[other])
-    setdiff(seq_len(nrow(x)), other)
+    if (any(other)) x[!other, , drop = FALSE] else x
 }
 
 # A first or last row or column that is the sum of the others, by any name.

@@ -12,10 +12,9 @@ failFile <- function(path, ...) {
 strictly <- function(path, code) {
     damaged <- function(problem) {
         if (inherits(problem, "vasc_file_error")) stop(problem)
-        failFile(
-            path, "it is truncated or damaged (", conditionMessage(problem),
-            ")."
-        )
+        said <- conditionMessage(problem)
+        if (grepl("^HDF5|filters", said)) explainHdf5(path, said)
+        failFile(path, "it is truncated or damaged (", said, ").")
     }
     seen <- new.env()
     value <- tryCatch(
@@ -27,10 +26,6 @@ strictly <- function(path, code) {
     )
     if (!is.null(seen$warning)) damaged(seen$warning)
     value
-}
-
-startsWithBytes <- function(path, bytes) {
-    identical(readBin(path, "raw", length(bytes)), as.raw(bytes))
 }
 
 failNoRoom <- function(path) {
@@ -57,42 +52,26 @@ noteReading <- function(part, path) {
     message("Reading ", part, " from \"", basename(path), "\".")
 }
 
-noteLeftOut <- function(what, names) {
-    if (length(names)) message("Left out ", what, ": ", listSome(names), ".")
-}
-
 # The genes' `names`, and in `rows` where each of `n` features goes, counted
 # from 0, or -1 if it is no gene. `features` may have symbols, ids and types.
 describeGenes <- function(features, n, use_ids, path) {
-    gene <- rep_len(isGene(features$types, path), n)
-    ids <- features$ids[gene]
-    names <- if (!use_ids || is.null(ids)) features$symbols[gene]
+    ids <- features$ids
+    names <- features$symbols
     if (is.null(names)) names <- ids
+    types <- features$types
+    if (!is.null(types) && !any(hasGeneType(types))) {
+        failFile(path, "it has no genes, only ", listSome(unique(types)), ".")
+    }
+    gene <- findGeneRows(n, names, types, TAG_NAMES)
+    noteOtherFeatures(gene, names, types)
+    names <- names[gene]
     if (!is.null(ids)) {
-        names <- ifelse(is.na(names) | !nzchar(names), ids, names)
-        repeated <- names %in% names[duplicated(names)] & names != ids
+        ids <- ids[gene]
+        names <- ifelse(isName(ids) & (use_ids | !isName(names)), ids, names)
+        repeated <- which(names %in% repeats(names) & names != ids)
         names[repeated] <- paste(names[repeated], ids[repeated], sep = "_")
     }
     list(names = names, rows = ifelse(gene, cumsum(gene) - 1L, -1L))
-}
-
-isGene <- function(types, path) {
-    gene <- grepl("^gene.?expression$|^gex$", types, ignore.case = TRUE)
-    # Other programs put a biotype where Cell Ranger has the feature's type.
-    if (!any(gene | grepl("Capture$|^Peaks$", types))) return(TRUE)
-    if (any(startsWith("Gene Expression", types[!gene]), anyNA(types))) {
-        failFile(path, "a feature's type is truncated or missing.")
-    }
-    if (!any(gene)) {
-        failFile(path, "it has no genes, only ", listSome(unique(types)), ".")
-    }
-    noteLeftOut("features that are not genes", unique(types[!gene]))
-    gene
-}
-
-# The chosen columns of a base matrix, or rows if `transposed`, without names.
-denseToSparse <- function(x, cells, transposed = FALSE, n_threads = 1) {
-    cpp_sparse_from_dense(x, cells, transposed, n_threads)
 }
 
 # show(gene, cell) gives a value as the file has it.

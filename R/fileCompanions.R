@@ -40,7 +40,7 @@ readCompanions <- function(mtx, dim) {
     features <- companionFeatures(tables[[1]], paths[1])
     genes <- tables[[1]][[1]]
     list(
-        features = features, cells = companionCells(tables[[2]]),
+        features = features, cells = companionCells(tables[[2]], paths[2]),
         turned = xor(turned, way == 2),
         splicing = alevin && dim[1] %% 3 == 0 &&
             (length(genes) < dim[1] || endsWith(genes[dim[1]], "-A"))
@@ -144,18 +144,30 @@ companionFeatures <- function(columns, path) {
     } else {
         findFeatures(labels, function(label) columns[[label]], columns[[1]])
     }
-    # kallisto keeps the symbols in a file of their own.
-    symbols <- sub("[.]genes[.]txt$", ".genes.names.txt", path)
-    if (symbols != path && file.exists(symbols)) {
-        features$symbols <- readLines(symbols, warn = FALSE, encoding = "UTF-8")
-        checkNameCounts(features["symbols"], length(columns[[1]]), symbols)
+    last <- features$types[length(features$types)]
+    if (isTRUE(startsWith("Gene Expressio", as.character(last)))) {
+        failFile(path, "a feature's type is truncated or missing.")
     }
+    symbols <- kallistoLines(path, "names", length(columns[[1]]))
+    if (!is.null(symbols)) features$symbols <- symbols
     features
 }
 
-companionCells <- function(columns) {
+companionCells <- function(columns, path) {
     label <- findColumn(names(columns), "cells")
-    columns[[if (is.null(label) || !nzchar(names(columns)[1])) 1 else label]]
+    if (is.null(label) || !nzchar(names(columns)[1])) label <- 1
+    cells <- columns[[label]]
+    paste0(kallistoLines(path, "prefix", length(cells)), cells)
+}
+
+# kallisto keeps symbols, and each cell's sample, in further files; else NULL.
+kallistoLines <- function(path, part, n) {
+    more <- paste0(sub(TEXT_PATTERN, "", path), ".", part, c(".txt", ".txt.gz"))
+    for (file in more[file.exists(more)]) {
+        lines <- readLines(file, warn = FALSE, encoding = "UTF-8")
+        if (length(lines) == n) return(lines)
+        failFile(file, "it is truncated, or belongs to other data.")
+    }
 }
 
 # `names` holds the genes' and the cells', or NULL.

@@ -25,9 +25,7 @@ frameToSparse <- function(x, n_threads = 1) {
     }
     values <- valueColumns(columns, text, named_by, NULL, refuseFrame)
     x <- columnsToSparse(columns[values], asNames(rows), nrow(x), n_threads)
-    kept <- valueRows(x, NULL)
-    if (length(kept) < nrow(x)) x <- x[kept, , drop = FALSE]
-    x <- withoutTotals(x)
+    x <- withoutTotals(withoutOtherRows(x, NULL))
     checkEdges(x, refuseFrame)
     x
 }

@@ -1,7 +1,14 @@
-# AnnData files, from the layout of anndata 0.6 on.
+# AnnData files, from the layout of anndata 0.6 on, and MuData's sets of them.
 
-# "" or the group that write_elem() put the object in, with a slash; else NULL.
-h5adRoot <- function(file) {
+# "" or the group that holds the object, with a slash; else NULL.
+h5adRoot <- function(file, path, modality) {
+    all <- h5Children(file, "mod")
+    if (length(all) || !is.null(modality)) {
+        rna <- all[isLabel(labelKeys(all), "(sc|sn|m)?rna(seq)?", GENE_TYPE)]
+        if (is.null(modality) && length(rna) == 1) modality <- rna
+        modality <- all[choosePart(modality, all, path, "modality")]
+        return(paste0("mod/", modality, "/"))
+    }
     isRoot <- function(root) {
         any(c("X", "obs") %in% h5Children(file, paste0("/", root)))
     }
@@ -23,7 +30,8 @@ describeH5ad <- function(file, root, path, options) {
     c(chosen, list(
         matrix = h5adMatrix(file, chosen$name),
         features = h5Features(file, var, h5adIndex(file, var)),
-        cells = h5adIndex(file, obs), cell_table = obs
+        cells = h5adIndex(file, obs),
+        cell_tables = c(obs, if (startsWith(root, "mod/")) "obs")
     ))
 }
 

@@ -1,11 +1,10 @@
 # Opening HDF5 files. Each format describes itself as a list of `matrix` (name,
-# layout, dim), `features`, `cells`, `logged`, and perhaps `part` and the name
-# of its `cell_table`.
+# layout, dim), `features`, `cells`, `logged`, and maybe `part`, `cell_tables`.
 
 openHdf5 <- function(path, options) {
-    needPackage("rhdf5", "to read .h5, .h5ad and .loom files")
+    needPackage("rhdf5", "to read .h5, .h5ad, .h5mu and .loom files")
     stamp <- fileStamp(path)
-    file <- localHdf5(path)
+    file <- localHdf5(path, stamp)
     about <- strictly(path, describeHdf5(file, path, options))
     matrix <- checkedMatrix(file, about$matrix, path)
     for (names in about$features) {
@@ -16,18 +15,25 @@ openHdf5 <- function(path, options) {
     n_cells <- matrix$dim[2]
     list(
         dim = c(sum(genes$rows >= 0), n_cells),
-        dimnames = list(genes$names, asNames(about$cells)),
+        dimnames = list(genes$names, distinctCells(asNames(about$cells))),
         read = hdf5Reader(path, stamp, matrix, genes$rows), on_disk = TRUE,
         logged = about$logged, part = about$part, cells_in_rows = FALSE,
-        annotation = if (!is.null(about$cell_table)) {
-            annotationReader(path, stamp, about$cell_table, n_cells)
+        annotation = if (!is.null(about$cell_tables)) {
+            annotationReader(path, stamp, about$cell_tables, n_cells)
         }
     )
 }
 
+# anndata's concat() leaves the barcodes that its samples share.
+distinctCells <- function(cells) {
+    if (!anyDuplicated(cells)) return(cells)
+    message("Numbered the repeated cell names ", listSome(repeats(cells)), ".")
+    make.unique(cells)
+}
+
 describeHdf5 <- function(file, path, options) {
     if (h5Has(file, "row_attrs")) return(describeLoom(file, path, options))
-    root <- h5adRoot(file)
+    root <- h5adRoot(file, path, options$modality)
     if (!is.null(root)) return(describeH5ad(file, root, path, options))
     describeTenx(file, path, options$genome)
 }
@@ -72,13 +78,31 @@ checkUnchanged <- function(path, stamp) {
 }
 
 # Open until the caller returns.
-localHdf5 <- function(path, frame = parent.frame()) {
-    file <- strictly(path, rhdf5::H5Fopen(path, flags = "H5F_ACC_RDONLY"))
-    withr::defer(rhdf5::H5Fclose(file), frame)
-    file
+localHdf5 <- function(path, stamp = fileStamp(path), frame = parent.frame()) {
+    checkUnchanged(path, stamp)
+    h5Local(strictly(path, h5OpenFile(path)), rhdf5::H5Fclose, frame)
 }
 
-localUnchanged <- function(path, stamp, frame = parent.frame()) {
-    checkUnchanged(path, stamp)
-    localHdf5(path, frame)
+# The format's version, or NA for other files. MuData puts 512 bytes before it.
+hdf5Version <- function(path) {
+    bytes <- readBin(path, "raw", 4096)
+    as.integer(bytes)[grepRaw("\x89HDF\r\n", bytes, fixed = TRUE)[1] + 8]
+}
+
+# Stops if what HDF5 `said` has another cause than damage.
+explainHdf5 <- function(path, said) {
+    rhdf5::h5errorHandling("verbose")
+    on.exit(rhdf5::h5errorHandling())
+    why <- try(rhdf5::H5Fclose(h5OpenFile(path)), silent = TRUE)
+    if (any(grepl("lock file", why))) {
+        failFile(path, "another program has locked it. Close it there first.")
+    }
+    newer <- isTRUE(hdf5Version(path) >= 3) && !any(grepl("truncated", why))
+    if (newer || grepl("filters", said)) {
+        failFile(
+            path, "it needs a newer HDF5 or another compression than rhdf5 ",
+            "has, or is still open for writing (", said, "). Update rhdf5, or ",
+            "save it again with its writer's default settings."
+        )
+    }
 }

@@ -13,6 +13,7 @@ isLabel <- function(keys, ...) {
 # None of these may be a gene's symbol, as GC, IDS, MAX, row and y are.
 ID_LABELS <- c(
     "(ncbi|entrez|ensembl|hgnc|mgi)(gene)?(ids?)?", "id|names?|symbols?",
+    "(cell|spot|nucleus)(id|index|label|barcodes?|number)",
     "(gene|feature|transcript|probe|cell|barcode|entity|sample)(s|ids?|names?)?"
 )
 NUMBERING_LABELS <- c("", "unnamed\\d*", "index", "row(id|names?|number)")

@@ -8,8 +8,6 @@ h5Layers <- function(file, root) {
     stats::setNames(sprintf("%slayers/%s", root, layers), layers)
 }
 
-namesCounts <- function(layers) grepl(RAW_COUNTS, layers, ignore.case = TRUE)
-
 # `places` are named paths, the main matrix first. Gives the `name` of the one
 # to read, what that says of `logged`, and the `part` to prefer in new data.
 chooseMatrix <- function(file, places, options, path) {
@@ -22,7 +20,10 @@ chooseMatrix <- function(file, places, options, path) {
     kindOf <- function(layer) valueKind(file, places[[layer]])
     layer <- options$layer
     if (is.null(layer)) {
-        layer <- preferredLayer(options$prefer, names(places), kindOf, path)
+        # The layer that a model was fitted on.
+        refuse <- function(...) failFile(path, ...)
+        own <- fittedLayer(options$prefer, names(places), "layer", refuse)
+        layer <- Find(function(layer) kindOf(layer) != "scaled", own)
     }
     if (is.null(layer)) layer <- defaultLayer(names(places), main, kindOf, path)
     name <- places[[choosePart(layer, names(places), path, "layer")]]
@@ -33,19 +34,6 @@ chooseMatrix <- function(file, places, options, path) {
         name = name, part = if (!anywhere) layer,
         logged = if (namesCounts(layer) && !layer %in% main) FALSE else NA
     )
-}
-
-# The layer that a model was fitted on, or NULL if another will do.
-preferredLayer <- function(prefer, layers, kindOf, path) {
-    if (!length(prefer) || is.na(prefer)) return(NULL)
-    if (prefer %in% layers) return(if (kindOf(prefer) != "scaled") prefer)
-    usual <- prefer %in% c(USUAL_LAYERS, "matrix") || namesCounts(prefer)
-    if (!usual && length(layers) > 1) {
-        failFile(
-            path, "the model was fitted on ", listSome(prefer), ", which it ",
-            "lacks. Choose one of ", listSome(layers, 20), " with `layer`."
-        )
-    }
 }
 
 # Counts wherever they are, else any values that are not scaled.

@@ -12,7 +12,7 @@ describeLoom <- function(file, path, options) {
             dim = rev(h5Dim(file, chosen$name))
         ),
         features = h5Features(file, "row_attrs", genes),
-        cells = cells, cell_table = "col_attrs"
+        cells = cells, cell_tables = "col_attrs"
     ))
 }
 

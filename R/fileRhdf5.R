@@ -1,6 +1,15 @@
 # The few things that the readers ask of rhdf5. Shapes are in R's order, which
 # is the reverse of HDF5's.
 
+h5OpenFile <- function(path) rhdf5::H5Fopen(path, flags = "H5F_ACC_RDONLY")
+
+# A handle that is closed when the caller returns.
+h5Local <- function(handle, close, frame = parent.frame()) {
+    force(handle)
+    withr::defer(close(handle), frame)
+    handle
+}
+
 h5Has <- function(file, name) {
     parent <- dirname(name)
     top <- parent %in% c(".", "/")
@@ -9,27 +18,23 @@ h5Has <- function(file, name) {
 }
 
 h5IsGroup <- function(file, name) {
-    object <- rhdf5::H5Oopen(file, name)
-    on.exit(rhdf5::H5Oclose(object))
+    object <- h5Local(rhdf5::H5Oopen(file, name), rhdf5::H5Oclose)
     rhdf5::H5Iget_type(object) == "H5I_GROUP"
 }
 
 h5Children <- function(file, name) {
     if (!h5Has(file, name) || !h5IsGroup(file, name)) return(character())
-    group <- rhdf5::H5Gopen(file, name)
-    on.exit(rhdf5::H5Gclose(group))
+    group <- h5Local(rhdf5::H5Gopen(file, name), rhdf5::H5Gclose)
     rhdf5::h5ls(group, recursive = FALSE, datasetinfo = FALSE)$name
 }
 
 # The first of `attributes` that exists, or NULL. The others are left unread,
 # since rhdf5 warns of types that it does not know.
 h5Attribute <- function(file, name, attributes) {
-    object <- rhdf5::H5Oopen(file, name)
-    on.exit(rhdf5::H5Oclose(object))
+    object <- h5Local(rhdf5::H5Oopen(file, name), rhdf5::H5Oclose)
     found <- Find(function(one) rhdf5::H5Aexists(object, one), attributes)
     if (is.null(found)) return(NULL)
-    attribute <- rhdf5::H5Aopen(object, found)
-    on.exit(rhdf5::H5Aclose(attribute), add = TRUE, after = FALSE)
+    attribute <- h5Local(rhdf5::H5Aopen(object, found), rhdf5::H5Aclose)
     as.vector(rhdf5::H5Aread(attribute))
 }
 
@@ -49,18 +54,14 @@ h5First <- function(file, names) {
 }
 
 h5Dim <- function(file, name) {
-    data <- rhdf5::H5Dopen(file, name)
-    on.exit(rhdf5::H5Dclose(data))
-    space <- rhdf5::H5Dget_space(data)
-    on.exit(rhdf5::H5Sclose(space), add = TRUE)
+    data <- h5Local(rhdf5::H5Dopen(file, name), rhdf5::H5Dclose)
+    space <- h5Local(rhdf5::H5Dget_space(data), rhdf5::H5Sclose)
     as.double(rhdf5::H5Sget_simple_extent_dims(space)$size)
 }
 
 # NULL unless it is stored in chunks.
 h5Chunk <- function(file, name) {
-    data <- rhdf5::H5Dopen(file, name)
-    on.exit(rhdf5::H5Dclose(data))
-    rhdf5::H5Dchunk_dims(data)
+    rhdf5::H5Dchunk_dims(h5Local(rhdf5::H5Dopen(file, name), rhdf5::H5Dclose))
 }
 
 # Increasing runs along one axis, as a vector. They are read as one selection,
@@ -68,12 +69,10 @@ h5Chunk <- function(file, name) {
 h5Runs <- function(file, name, starts, counts, axis = 1, int64 = "double",
                    size = h5Dim(file, name), corner = rep(1, length(size))) {
     if (sum(counts) == 0) return(integer())
-    data <- rhdf5::H5Dopen(file, name)
-    on.exit(rhdf5::H5Dclose(data))
-    from <- rhdf5::H5Dget_space(data)
-    on.exit(rhdf5::H5Sclose(from), add = TRUE)
-    to <- rhdf5::H5Screate_simple(replace(size, axis, sum(counts)))
-    on.exit(rhdf5::H5Sclose(to), add = TRUE)
+    data <- h5Local(rhdf5::H5Dopen(file, name), rhdf5::H5Dclose)
+    from <- h5Local(rhdf5::H5Dget_space(data), rhdf5::H5Sclose)
+    shape <- replace(size, axis, sum(counts))
+    to <- h5Local(rhdf5::H5Screate_simple(shape), rhdf5::H5Sclose)
     op <- "H5S_SELECT_SET"
     for (k in which(counts > 0)) {
         rhdf5::H5Sselect_hyperslab(

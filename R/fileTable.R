@@ -15,26 +15,25 @@ openTable <- function(path, options) {
     if (length(unknown)) {
         failFile(path, "it has no ", listSome(unknown), " to `leave_out`.")
     }
-    refuse <- function(doubtful) refuseTable(doubtful, path)
+    refuse <- function(odd) {
+        failFile(
+            path, describeDoubt(odd), " Use readExpression(path, leave_out = ",
+            deparse1(odd), "), or `leave_out = character()` to keep it."
+        )
+    }
     values <- valueColumns(columns, text, named_by, leave_out, refuse)
     if (!length(values)) failFile(path, "it has no columns of numbers.")
     numbers <- lapply(columns[values], asNumbers, table$dec)
     x <- columnsToSparse(numbers, rows, length(numbers[[1]]), options$n_threads)
-    kept <- valueRows(x, leave_out)
-    if (!length(kept)) failFile(path, "it has no genes.")
-    if (length(kept) < nrow(x)) x <- x[kept, , drop = FALSE]
-    checkFinite(x, path, function(i, j) columns[[values[j]]][kept[i]])
+    x <- withoutOtherRows(x, leave_out)
+    if (nrow(x) == 0) failFile(path, "it has no genes.")
+    kept <- if (is.null(rows)) TRUE else rows %in% rownames(x)
+    checkFinite(x, path, function(i, j) columns[[values[j]]][kept][i])
     x <- withoutTotals(x)
     labels <- if (is.null(colnames(x))) names(values) else colnames(x)
     if (is.null(leave_out)) checkEdges(x, refuse, labels)
-    inMemory(x, cells_in_rows = rowsAreCells(names(columns)[named_by], rows))
-}
-
-refuseTable <- function(doubtful, path) {
-    failFile(
-        path, describeDoubt(doubtful), " Use readExpression(path, leave_out = ",
-        deparse1(doubtful), "), or `leave_out = character()` to keep it."
-    )
+    turned <- rowsAreCells(names(columns)[named_by], rows)
+    inMemory(withoutTags(x, isTRUE(turned)), cells_in_rows = turned)
 }
 
 # Gives the `columns`, named if there is a header, and the decimal mark `dec`.
@@ -111,19 +110,12 @@ isHeader <- function(first, second, path) {
     values <- first[-1][looksNumeric(second[seq_along(first)][-1])]
     if (!length(values)) return(!any(looksNumeric(first)))
     if (mean(looksNumeric(values) | values %in% c("", "NA")) < 0.5) return(TRUE)
-    described <- isLabel(labelKeys(first[1]), ANNOTATION_LABELS)
-    if (!described && !couldNameCells(values)) return(FALSE)
+    # One cell's counts, as htseq-count writes them.
+    if (length(values) == 1) return(FALSE)
     failFile(
         path, "its first row (", listSome(first), ") could hold names or ",
         "values. Use readExpression(path, header = TRUE) or `header = FALSE`."
     )
-}
-
-# Numbers that name cells differ, or come in groups, as time points do.
-couldNameCells <- function(values) {
-    runs <- rle(values)
-    length(runs$values) > 1 && !anyDuplicated(runs$values) &&
-        (all(runs$lengths == 1) || all(runs$lengths > 1))
 }
 
 # The file is parsed where it lies, unless it has rows that fread() trips over.
@@ -143,14 +135,16 @@ findGenes <- function(columns, text, path) {
     first <- columns[[1]]
     if (anyDuplicated(first) || !all(grepl("^[0-9]+$", first))) return(0)
     failFile(
-        path, "its first column (", listSome(first), ") could hold gene ids ",
-        "or a cell. Use readExpression(path, gene_column = 1) for ids, or ",
-        "`gene_column = 0` if no column names the genes."
+        path, "its first column (", listSome(first), ") could hold ids or ",
+        "values. Use readExpression(path, gene_column = 1) for ids, or ",
+        "`gene_column = 0` if no column names the rows. If the rows are ",
+        "cells, also give vasc() `transposed = TRUE`."
     )
 }
 
 # TRUE or NA. The corner's label alone may as well describe the header.
 rowsAreCells <- function(label, rows) {
-    cellish <- any(isLabel(labelKeys(label), COLUMN_ROLES$cells, "entityid"))
-    if (cellish && all(grepl("^[0-9]+$|[ACGT]{12}", rows))) TRUE else NA
+    cellish <- isLabel(labelKeys(label), "(cell|spot|barcode|nucle|entity).*")
+    ids <- "^[-_0-9]+$|[ACGT]{12}|^(?i)cell|^[a-p]{8}-1$"
+    if (any(cellish) && all(grepl(ids, rows, perl = TRUE))) TRUE else NA
 }

@@ -1,10 +1,11 @@
 # Text files: unpacking them, and splitting their lines into fields.
 
+isGzip <- function(path) identical(readBin(path, "raw", 2), as.raw(c(31, 139)))
+
 # The path of the file's plain text, which lasts until the caller returns.
 localPlainText <- function(path, frame = parent.frame()) {
     # fread() takes a file for packed by its name.
-    packed <- startsWithBytes(path, c(0x1f, 0x8b)) ||
-        grepl("[.](gz|bz2|xz)$", path, ignore.case = TRUE)
+    packed <- isGzip(path) || grepl("[.](gz|bz2|xz)$", path, ignore.case = TRUE)
     if (!packed) return(path)
     copy <- withr::local_tempfile(.local_envir = frame)
     if (unpack(path, copy) != file.size(copy)) failNoRoom(path)
@@ -24,7 +25,7 @@ unpack <- function(path, copy) {
         suppressWarnings(writeBin(chunk, to))
         line_end <- chunk[length(chunk)] == 0x0a
     }
-    if (startsWithBytes(path, c(0x1f, 0x8b))) checkGzipEnd(path, size, line_end)
+    if (isGzip(path)) checkGzipEnd(path, size, line_end)
     size
 }
 

@@ -1,9 +1,8 @@
 #' Read an expression matrix from a file or folder
 #'
-#' Reads delimited tables, Matrix Market output, and `.h5`, `.h5ad` and `.loom`
-#' files into a sparse matrix. What is not expression is left out with a
-#' message. Where a file could be read in two ways, the error names the argument
-#' that decides.
+#' Reads delimited tables, Matrix Market output, and HDF5 files into a sparse
+#' matrix. What is not gene expression is left out with a message. Where a file
+#' could be read in two ways, the error names the argument that decides.
 #'
 #' @section Tables:
 #' A table is UTF-8 text, plain or gzipped, with tabs, commas, semicolons or
@@ -11,8 +10,8 @@
 #' give [vasc()] `transposed = TRUE`. Ids are read as text.
 #'
 #' Left out are title lines, empty rows, row numbers, columns of text, totals,
-#' and the rows and columns whose names mark them as ids, annotations (such as
-#' featureCounts' `Length`) or summaries (such as htseq-count's `__no_feature`).
+#' and what is named as an id, an antibody, an annotation (as featureCounts'
+#' `Length` is) or a summary (as htseq-count's `__no_feature` is).
 #' A first or last column that is unlike its neighbours is an error until
 #' `leave_out` settles it. [vasc()] applies the same rules to a data frame.
 #'
@@ -28,24 +27,19 @@
 #' names. alevin-fry's three splicing states are added up.
 #'
 #' @section HDF5:
-#' Cell Ranger's and CellBender's `.h5` files, `.h5ad` files and `.loom` files
-#' need the rhdf5 package. From the last two the counts are taken wherever they
+#' Cell Ranger's and CellBender's `.h5`, `.h5ad`, `.h5mu` and `.loom` files need
+#' the rhdf5 package. From the last three the counts are taken wherever they
 #' are, judging by the values: a layer named so, the main matrix, `raw`, or the
 #' one other layer of whole numbers. Without counts, the first of these that is
-#' not scaled is taken.
+#' not scaled is taken. Repeated cell names are numbered, by [make.unique()].
 #'
 #' [vasc()] reads these files in blocks when it is given their path, so they
 #' need not fit in memory. A matrix that is stored by gene is first regrouped by
 #' cell in [tempdir()], which takes 16 bytes for each non-zero value.
 #'
-#' @section Gene names:
-#' Where a file has feature types, only "Gene Expression" is kept. Where it has
-#' both symbols and ids, rows are named by symbol, and a repeated symbol becomes
-#' `symbol_id`.
-#'
 #' @param path String: the file or folder.
-#' @param use_ids `TRUE` or `FALSE`: name rows by gene id, not by symbol, where
-#'   a file other than a table has both.
+#' @param use_ids Flag: name rows by gene id, where a file other than a table
+#'   also has symbols. Otherwise a repeated symbol becomes `symbol_id`.
 #' @param genome String or `NULL`: the genome to read from Cell Ranger output
 #'   that keeps several apart.
 #' @param layer String or `NULL`: the layer to read from an `.h5ad` or `.loom`
@@ -63,6 +57,7 @@
 #'   others; `character()` keeps it.
 #' @param n_threads Whole number or `NULL`: the threads that parse text, as in
 #'   [vasc()].
+#' @param modality String or `NULL` for the RNA: the part of an `.h5mu` to read.
 #'
 #' @return A `dgCMatrix` with genes in rows and cells in columns.
 #'
@@ -73,18 +68,14 @@
 #' @export
 readExpression <- function(path, use_ids = FALSE, genome = NULL, layer = NULL,
                            dec = NULL, header = NA, gene_column = NULL,
-                           leave_out = NULL, n_threads = NULL) {
-    file <- openFile(
-        path, use_ids, genome, layer, dec, header, gene_column, leave_out,
-        n_threads
-    )
+                           leave_out = NULL, n_threads = NULL,
+                           modality = NULL) {
+    file <- do.call(openFile, mget(names(formals(readExpression))))
     x <- file$read(seq_len(file$dim[2]))
-    if (!file$on_disk) {
-        if (isTRUE(file$cells_in_rows)) {
-            message("Its rows are cells: pass it on with `transposed = TRUE`.")
-        }
-        return(x)
+    if (isTRUE(file$cells_in_rows)) {
+        message("Its rows are cells: pass it on with `transposed = TRUE`.")
     }
+    if (!file$on_disk) return(x)
     x@Dimnames <- file$dimnames
     checkFinite(x, path)
 }
@@ -103,6 +94,10 @@ openFile <- function() {
     if (!file.exists(path)) fail("There is no file or folder \"", path, "\".")
     # An absolute path is never taken for a URL, and is valid on workers.
     path <- file.path(normalizePath(dirname(path), "/"), basename(path))
+    zarr <- file.exists(file.path(path, c(".zgroup", ".zarray", "zarr.json")))
+    if (any(zarr, grepl("[.]zarr([.]zip)?$", path))) {
+        failFile(path, "it is a Zarr store. Save it with write_h5ad() first.")
+    }
     if (dir.exists(path)) path <- findMatrix(path, genome)
     fileOpener(path)(path, options)
 }
@@ -111,11 +106,9 @@ formals(openFile) <- c(formals(readExpression), list(prefer = NULL))
 checkedFileOptions <- function(options) {
     checkFlag(options$use_ids, "use_ids")
     checkFlag(options$header, "header", na = TRUE)
-    given <- names(Filter(Negate(is.null), options))
-    for (name in intersect(c("genome", "layer"), given)) {
-        checkString(options[[name]], name)
-    }
-    if ("gene_column" %in% given) {
+    given <- Filter(Negate(is.null), options[c("genome", "layer", "modality")])
+    Map(checkString, given, names(given))
+    if (!is.null(options$gene_column)) {
         checkCount(options$gene_column, min = 0, name = "gene_column")
     }
     checkThat(
@@ -132,8 +125,8 @@ checkedFileOptions <- function(options) {
 
 fileOpener <- function(path) {
     if (grepl(MTX_PATTERN, path, ignore.case = TRUE)) return(openMtx)
-    if (startsWithBytes(path, c(0x89, 0x48, 0x44, 0x46))) return(openHdf5)
-    other <- "[.](xlsx?|ods|rds|rda|rdata|zip|tar|h5|h5ad|loom)([.]gz)?$"
+    if (!is.na(hdf5Version(path))) return(openHdf5)
+    other <- "[.](xlsx?|ods|rds|rda|rdata|zip|tar|h5(ad|mu)?|loom)([.]gz)?$"
     if (grepl(other, path, ignore.case = TRUE)) {
         failFile(
             path, "it is neither a text table nor an HDF5 file. Unpack an ",

@@ -8,6 +8,10 @@ seuratLayout <- function(x, assay = NULL, slot = NULL, layer = slot) {
         arguments = c("assay", "layer"),
         layers = function(group) assayLayers(assays[[group]]),
         genes = function(group) rownames(assays[[group]]),
+        features = function(group, genes) {
+            table <- assays[[group]][[]]
+            table[match(genes, rownames(assays[[group]])), , drop = FALSE]
+        },
         # A sketch holds only some.
         hasAllCells = function(group) ncol(assays[[group]]) == ncol(x),
         isCorrected = function(group) inherits(assays[[group]], "SCTAssay"),
@@ -109,11 +113,26 @@ storeInSeurat <- function(object, fit, name, key, assay) {
         taken <- vapply(others[names(others) != name], SeuratObject::Key, "")
         key <- if ("VASC_" %in% taken) name else "VASC"
     }
-    object[[name]] <- asReduction(fit$embedding, key, assay, list(model = fit))
+    misc <- stampModel(object, fit)
+    object[[name]] <- asReduction(fit$embedding, key, assay, misc)
     object[[paste0(name, ".latent")]] <- asReduction(
         fit$latent, paste0(key, "latent"), assay
     )
     object
+}
+
+# What a reduction keeps. Models are numbered as they are made, since a replaced
+# reduction keeps its place among the others.
+stampModel <- function(object, fit) {
+    reductions <- methods::slot(object, "reductions")
+    list(model = fit, number = 1 + max(0, modelNumbers(reductions)))
+}
+
+modelNumbers <- function(reductions) {
+    vapply(reductions, function(one) {
+        misc <- SeuratObject::Misc(one)
+        if (is.null(misc[["model"]])) 0 else c(misc[["number"]], 0)[1]
+    }, 0)
 }
 
 asReduction <- function(coordinates, key, assay, misc = list()) {
@@ -125,14 +144,19 @@ asReduction <- function(coordinates, key, assay, misc = list()) {
     )
 }
 
-# The fit, and the coordinates beside it, under the first name that has one.
+# The fit, and the coordinates beside it. Several `names` are the defaults: of
+# those and of the integrations, the latest is meant.
 storedInSeurat <- function(object, names) {
     reductions <- methods::slot(object, "reductions")
-    for (name in intersect(c(names, make.names(names)), names(reductions))) {
-        fit <- SeuratObject::Misc(reductions[[name]])[["model"]]
-        if (!is.null(fit)) {
-            coordinates <- SeuratObject::Embeddings(reductions[[name]])
-            return(list(fit = fit, coordinates = coordinates))
-        }
-    }
+    meant <- Filter(function(name) {
+        misc <- SeuratObject::Misc(reductions[[name]])
+        !is.null(misc[["model"]]) && (name %in% c(names, make.names(names)) ||
+            length(names) > 1 && isTRUE(misc[["integration"]]))
+    }, rev(names(reductions)))
+    if (length(meant) == 0) return(NULL)
+    latest <- reductions[[meant[which.max(modelNumbers(reductions[meant]))]]]
+    list(
+        fit = SeuratObject::Misc(latest)[["model"]],
+        coordinates = SeuratObject::Embeddings(latest)
+    )
 }

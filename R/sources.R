@@ -4,6 +4,8 @@
 #   its columns that are meant), so that a matrix in memory is never copied;
 # * `logged`: what the layer's name or the format says, or NA;
 # * `origin`: the layer and the group that it came from (see containers.R);
+# * for some objects, the rows' feature `types`; and where some are left out,
+#   `all_rows` (see features.R);
 # * for some files, `annotation(name)`, which reads a column about the cells;
 # * `is_new`: whether it is new data for a model;
 # * for messages, the arguments that it is `chosen_by`, and templates of code.
@@ -12,7 +14,7 @@
 asSource <- function(x, transposed = FALSE, ..., n_threads = 1) {
     source <- openSource(x, transposed, NULL, n_threads, ...)
     if (any(source$dim == 0)) fail("The data have no genes or no cells.")
-    source
+    onlyGenes(source)
 }
 
 # New data, from the same layer as the model's. They may have no cells.
@@ -24,7 +26,9 @@ modelSource <- function(model, x, transposed = FALSE, ..., n_threads = 1) {
     source <- openSource(x, transposed, like, n_threads, ...)
     if (source$dim[1] == 0) fail("The data have no genes.")
     source$is_new <- TRUE
-    source
+    genes <- modelGenes(model)
+    named <- !is.null(genes) && !is.null(source$genes)
+    onlyGenes(source, if (named) genes else length(modelRoles(model)))
 }
 
 openSource <- function(x, transposed, like, n_threads, ...) {
@@ -50,6 +54,7 @@ codeToKeep <- function(source, x, test, rows = NULL) {
     object <- sprintf(source$object_code, x)
     values <- sprintf(source$values_code, object)
     if (source$transposed) values <- paste0("Matrix::t(", values, ")")
+    if (is.null(rows)) rows <- geneRowsCode(source)
     if (!is.null(rows)) values <- paste0(values, "[", rows, ", ]")
     kept <- paste0("Matrix::colSums(", values, ") ", test)
     index <- if (source$transposed) c(kept, "") else c("", kept)
@@ -131,6 +136,8 @@ matrixSource <- function(x, transposed, n_threads) {
         source$values_code <- paste0("data.matrix(", numbers, ")")
         return(source)
     }
+    # It cannot be sliced.
+    if (inherits(x, "COO_SparseMatrix")) x <- methods::as(x, "dgCMatrix")
     if (inherits(x, "sparseMatrix")) {
         x <- asColumnSparse(x, transposed)
         return(newSource(dim(x), dimnames(x), viewingReader(x)))
@@ -182,6 +189,11 @@ slicer <- function(x, transposed, n_threads) {
         }
         asColumnSparse(methods::as(part, "dgCMatrix"), transposed)
     }
+}
+
+# The chosen columns of a base matrix, or rows if `transposed`, without names.
+denseToSparse <- function(x, cells, transposed = FALSE, n_threads = 1) {
+    cpp_sparse_from_dense(x, cells, transposed, n_threads)
 }
 
 asColumnSparse <- function(x, transposed) {

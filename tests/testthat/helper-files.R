@@ -35,7 +35,8 @@ hdf5File <- function(parts, attributes = list()) {
     file <- rhdf5::H5Fcreate(path)
     on.exit(rhdf5::H5Fclose(file))
     groups <- dirname(names(parts))
-    for (group in setdiff(sort(c(groups, dirname(groups))), ".")) {
+    groups <- c(groups, dirname(groups), dirname(dirname(groups)))
+    for (group in setdiff(sort(groups), ".")) {
         rhdf5::h5createGroup(file, group)
     }
     for (name in names(parts)) rhdf5::h5write(parts[[name]], file, name)

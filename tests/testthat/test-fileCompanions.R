@@ -84,3 +84,23 @@ test_that("companions that are not understood are an error", {
     expect_error(read(genes.txt = c("A", genes), cells.txt = cells), "6 names")
     expect_identical(read(notes.txt = "None."), withoutNames(x))
 })
+
+test_that("kallisto's prefixes tell the cells of its samples apart", {
+    x <- randomCounts(5, 4)
+    barcodes <- c("ACGT", "TTGA", "ACGT", "TTGA")
+    prefixes <- c("AAAA", "AAAA", "AAAC", "AAAC")
+    read <- function(...) {
+        readExpression(folderWith(
+            cells_x_genes.mtx = Matrix::t(x), ...,
+            cells_x_genes.genes.txt = rownames(x),
+            cells_x_genes.barcodes.txt = barcodes
+        ))
+    }
+    colnames(x) <- paste0(prefixes, barcodes)
+    expect_identical(read(cells_x_genes.barcodes.prefix.txt = prefixes), x)
+    expect_identical(read(cells_x_genes.barcodes.prefix.txt.gz = prefixes), x)
+    expect_error(
+        read(cells_x_genes.barcodes.prefix.txt = prefixes[-1]),
+        "prefix.txt.*truncated"
+    )
+})

@@ -88,3 +88,53 @@ test_that("single bytes and logical values are numbers", {
     values <- h5Runs(file, "obs/Bool/values", 1, 3)
     expect_equal(cpp_sparse_from_runs(0:2, 3, values, 0:2)[, 1], c(0, 1, 1))
 })
+
+test_that("what concat() leaves gives every gene, and distinct cells", {
+    x <- fileMatrix()
+    colnames(x) <- c("AAAC-1", "AAAG-1", "AAAC-1")
+    path <- h5adFile(x, "csr", under(
+        "var", "feature_types/codes" = c(0L, -1L, 1L),
+        "feature_types/categories" = c("Gene Expression", "Antibody Capture"),
+        "gene_ids/codes" = c(0L, -1L, 1L), "gene_ids/categories" = c("E1", "A1")
+    ))
+    expect_match(capture_messages(openFile(path)), "repeated", all = FALSE)
+    colnames(x)[3] <- "AAAC-1.1"
+    expect_identical(readQuietly(path), x[1:2, ])
+    expect_equal(rownames(readQuietly(path, use_ids = TRUE)), c("E1", "nan"))
+})
+
+# As MuData writes it, behind a block of its own. `...` names the modalities.
+h5muFile <- function(..., more = list()) {
+    parts <- Map(function(x, name) {
+        under(
+            paste0("mod/", name), X = unname(as.matrix(x)),
+            "obs/_index" = colnames(x), "var/_index" = rownames(x)
+        )
+    }, list(...), names(list(...)))
+    path <- hdf5File(c(do.call(c, unname(parts)), more))
+    block <- c(charToRaw("MuData (format-version=0.1.0)"), raw(512))[1:512]
+    writeBin(c(block, readBin(path, "raw", file.size(path))), path)
+    path
+}
+
+test_that("an .h5mu gives its RNA, or the modality that is asked for", {
+    x <- fileMatrix()
+    expect_identical(readQuietly(h5muFile(adt = 2 * x, RNA = x)), x)
+    expect_identical(readQuietly(h5muFile(gex = x, prot = 2 * x)), x)
+    expect_identical(readQuietly(h5muFile(cells = x)), x)
+    path <- h5muFile(a = 2 * x, b = x)
+    expect_error(readExpression(path), "`modality` must be one of \"a\", \"b\"")
+    expect_identical(readQuietly(path, modality = "b"), x)
+    expect_error(readExpression(h5adFile(x), modality = "b"), "no modality")
+})
+
+test_that("an .h5mu's shared annotation is matched to the RNA's cells", {
+    path <- h5muFile(rna = fileMatrix(), more = list(
+        "obs/_index" = c("c3", "c9", "c1", "c2"), "obs/donor" = c(3, 9, 1, 2),
+        "mod/rna/obs/plate" = c("p", "q", "p")
+    ))
+    annotation <- suppressMessages(openFile(path))$annotation
+    expect_equal(annotation("donor"), 1:3)
+    expect_equal(annotation("plate"), c("p", "q", "p"))
+    expect_error(annotation("day"), "\"plate\".*\"donor\"")
+})

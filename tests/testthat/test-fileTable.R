@@ -112,10 +112,10 @@ test_that("numbers that name cells are never taken for a gene", {
     body <- c("A,5,1,0,2", "B,0,0,3,2")
     x <- readAsTable(c("gene,0,0,24,24", body))
     expect_equal(dimnames(x), list(c("A", "B"), c("0", "0", "24", "24")))
-    for (first in c("x,0,0,24,24", "Time,0,24,0,24")) {
+    for (first in c("x,0,0,24,24", "Time,0,24,0,24", "C,0,0,1,0")) {
         expect_error(readAsTable(c(first, body)), "header = TRUE")
     }
-    expect_equal(nrow(readAsTable(c("C,0,0,1,0", body))), 3)
+    expect_equal(nrow(readAsTable(c("C,0,0,1,0", body), header = FALSE)), 3)
 })
 
 test_that("ids keep every digit", {
@@ -131,4 +131,32 @@ test_that("a table whose rows are plainly cells says so", {
     expect_message(readExpression(path), "transposed = TRUE")
     lines <- sub("gene", "cell", FILE_LINES)
     expect_identical(openFile(textFile(lines))$cells_in_rows, NA)
+})
+
+test_that("BD Rhapsody's table gives a map of cells, from genes alone", {
+    x <- as.matrix(SIM$counts)
+    rownames(x) <- sprintf("G%d|NM_%06d.1|Reference_end", 1:150, 1:150)
+    colnames(x) <- 1000 + 37 * (1:120)
+    tags <- rbind(`CD3:SK7|CD3E|AHS0033|pAbO` = 900 * (1:120 %% 3), x)
+    write <- function(corner) {
+        textFile(c(
+            "####", "## Sample: one", "####",
+            paste(c(corner, rownames(tags)), collapse = ","),
+            paste0(colnames(x), ",", apply(tags, 2, paste, collapse = ","))
+        ))
+    }
+    expected <- quickFit(x)$embedding
+    fit <- function(...) suppressMessages(quickFit(...))$embedding
+    for (corner in c("Cell_Index", "cell_label", "Cell Barcode", "spot_id")) {
+        path <- write(corner)
+        expect_error(fit(path), "transposed = TRUE")
+        expect_identical(fit(path, transposed = TRUE), expected)
+        expect_equal(as.matrix(readQuietly(path)), t(x))
+        expect_error(fit(readQuietly(path)), "transposed = TRUE")
+    }
+    # Under an unknown heading, each error's advice leads on to the same map.
+    path <- write("Zelle")
+    expect_error(fit(path), "gene_column = 1.*transposed = TRUE")
+    expect_error(fit(path, gene_column = 1), "transposed = TRUE")
+    expect_identical(fit(path, gene_column = 1, transposed = TRUE), expected)
 })

@@ -36,6 +36,28 @@ test_that("real files have their known size and sum", {
     )
 })
 
+test_that("real files from BD Rhapsody, MuData and concat() are read", {
+    skip_if_not_installed("rhdf5")
+    known <- list(
+        bd_rhapsody.csv.gz = c(493, 461, 753246),
+        citeseq.h5mu = c(2000, 500, 493872),
+        concatenated.h5ad = c(60, 40, 2199)
+    )
+    for (name in names(known)) {
+        x <- readQuietly(sharedPath("open_formats", name))
+        expect_equal(c(dim(x), sum(x)), known[[name]], label = name)
+    }
+})
+
+test_that("a Zarr store is refused as one", {
+    stores <- c(
+        folderWith(.zgroup = "{}"), folderWith(zarr.json = "{}"),
+        folderWith("X/0" = "", folder = tempfile(fileext = ".zarr")),
+        textFile("PK", tempfile(fileext = ".zarr.zip"))
+    )
+    for (path in stores) expect_error(readExpression(path), "Zarr.*write_h5ad")
+})
+
 test_that("a table in memory is handed over whole or by cells", {
     file <- openFile(textFile(FILE_LINES))
     x <- fileMatrix()
@@ -63,7 +85,7 @@ test_that("wrong arguments and formats are named", {
     expect_error(readExpression(1), "`path` must be")
     wrong <- list(
         use_ids = NA, genome = 1, layer = "", dec = ";", header = "yes",
-        gene_column = 5, leave_out = 2, n_threads = 0
+        gene_column = 5, leave_out = 2, n_threads = 0, modality = 1
     )
     for (name in names(wrong)) {
         expect_error(

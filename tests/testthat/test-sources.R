@@ -245,11 +245,17 @@ test_that("a SparseArray is read through its own subsetting and coercion", {
     expect_equal(valuesIn(source), as.matrix(SIM$counts))
 })
 
-test_that("memory that is in use does not count as free", {
-    expect_error(
-        checkMemory(memoryLimit() - 1e7, "This", ""), "needs .* left of"
-    )
-    expect_silent(checkMemory(1e8, "This", ""))
+test_that("a COO_SparseMatrix, which cannot be sliced, is converted whole", {
+    where <- globalenv()
+    class <- "COO_SparseMatrix"
+    skip_if(isClass(class), "the real class is loaded")
+    setClass(class, representation(x = "ANY"), where = where)
+    withr::defer(removeClass(class, where))
+    setAs(class, "dgCMatrix", function(from) from@x, where = where)
+    x <- as.matrix(SIM$counts)
+    expect_equal(valuesIn(asSource(new(class, x = SIM$counts))), x)
+    turned <- new(class, x = Matrix::t(SIM$counts))
+    expect_equal(valuesIn(asSource(turned, transposed = TRUE)), x)
 })
 
 test_that("a data frame's ids and totals are never taken for cells", {
