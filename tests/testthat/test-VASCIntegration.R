@@ -116,10 +116,10 @@ test_that("getVASC() gives the latest of the default and integrated models", {
 test_that("what the help offers in place of Seurat's projections works", {
     object <- mergedSamples(id = 2:1)
     object$type <- SeuratObject::Idents(object)
-    # It reports its casts, and warns that the sketch has fewer cells.
-    sketched <- suppressMessages(suppressWarnings(Seurat::SketchData(
+    sketched <- suppressMessages(Seurat::SketchData(
         object, ncells = 60, method = "Uniform", verbose = FALSE
-    )))
+    ))
+    sketched[["pca"]] <- NULL
     sketched <- integrated(prepared(sketched))
     fit <- getVASC(sketched)
     all <- predict(fit, sketched, type = "latent", assay = "RNA", batch = "id")
