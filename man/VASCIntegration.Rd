@@ -30,14 +30,14 @@ of the counts.}
 
 \item{key}{String: the prefix of its columns. By default, its name.}
 
-\item{batch}{\code{NULL} for the layers, or in their place a vector or data frame
-of batches for each cell, as in \code{\link[=vasc]{vasc()}}.}
+\item{batch}{\code{NULL} for the layers, or in their place the batches in any
+form that \code{\link[=vasc]{vasc()}} takes.}
 
 \item{orig, features, scale.layer, normalization.method}{Passed by or through
 \code{IntegrateLayers()}, and not used.}
 
-\item{...}{Arguments of \code{\link[=vasc]{vasc()}}, such as \code{seed}, \code{subset_row} or a data
-frame of \code{covariates}.}
+\item{...}{Arguments of \code{\link[=vasc]{vasc()}}, such as \code{seed}, \code{subset_row} or
+\code{covariates}.}
 }
 \value{
 A list of one reduction, named \code{new.reduction}.
@@ -50,10 +50,34 @@ with it the map.
 }
 \details{
 \code{IntegrateLayers()} itself wants variable features and, unless it is given
-\code{orig.reduction = NULL}, a PCA. VASC uses neither: it reads the counts of all
-genes, or of \code{subset_row}. The samples of an SCT assay are its models, and
-its corrected counts are read.
+\code{orig.reduction = NULL}, a PCA. From Seurat 5.6 it also wants a \code{data} layer
+for each sample, so call \code{NormalizeData()} after \code{split()}. VASC uses none of
+these: it reads the counts of all genes, or of \code{subset_row}. To do without
+them, call \code{runVASC(object, batch = "sample")}, which fits the same model.
 }
+\section{Samples}{
+
+The samples are the layers, or an SCT assay's models. They take their names
+from the column of the cells' annotation that divides the cells in the same
+way, so \code{predict(fit, new, batch = "sample")} knows them later. Without such
+a column they are named as the layers are, such as \code{"counts.1"}. As in
+\code{\link[=vasc]{vasc()}}, the observed counts are taken in place of SCTransform's corrected
+ones where the object has them.
+}
+
+\section{New cells}{
+
+VASC is not linear, so its reductions have no loadings, which Seurat's
+\code{ProjectData()}, \code{ProjectIntegration()}, \code{FindTransferAnchors()} and
+\code{MapQuery()} need. With \code{fit <- getVASC(object)}, call instead:
+\itemize{
+\item \code{predict(fit, object, type = "latent", assay = "RNA", batch = "sample")} to
+go from a sketch to all cells;
+\item \code{transferLabels(fit, query, object$type)} to label a query, and
+\code{predict(fit, query)} to place it on the map.
+}
+}
+
 \examples{
 \donttest{
 if (requireNamespace("Seurat", quietly = TRUE) &&

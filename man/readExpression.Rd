@@ -13,14 +13,15 @@ readExpression(
   header = NA,
   gene_column = NULL,
   leave_out = NULL,
-  n_threads = NULL
+  n_threads = NULL,
+  modality = NULL
 )
 }
 \arguments{
 \item{path}{String: the file or folder.}
 
-\item{use_ids}{\code{TRUE} or \code{FALSE}: name rows by gene id, not by symbol, where
-a file other than a table has both.}
+\item{use_ids}{Flag: name rows by gene id, where a file other than a table
+also has symbols. Otherwise a repeated symbol becomes \code{symbol_id}.}
 
 \item{genome}{String or \code{NULL}: the genome to read from Cell Ranger output
 that keeps several apart.}
@@ -45,15 +46,16 @@ others; \code{character()} keeps it.}
 
 \item{n_threads}{Whole number or \code{NULL}: the threads that parse text, as in
 \code{\link[=vasc]{vasc()}}.}
+
+\item{modality}{String or \code{NULL} for the RNA: the part of an \code{.h5mu} to read.}
 }
 \value{
 A \code{dgCMatrix} with genes in rows and cells in columns.
 }
 \description{
-Reads delimited tables, Matrix Market output, and \code{.h5}, \code{.h5ad} and \code{.loom}
-files into a sparse matrix. What is not expression is left out with a
-message. Where a file could be read in two ways, the error names the argument
-that decides.
+Reads delimited tables, Matrix Market output, and HDF5 files into a sparse
+matrix. What is not gene expression is left out with a message. Where a file
+could be read in two ways, the error names the argument that decides.
 }
 \section{Tables}{
 
@@ -62,8 +64,8 @@ spaces between fields. Its rows become the matrix's rows; if they are cells,
 give \code{\link[=vasc]{vasc()}} \code{transposed = TRUE}. Ids are read as text.
 
 Left out are title lines, empty rows, row numbers, columns of text, totals,
-and the rows and columns whose names mark them as ids, annotations (such as
-featureCounts' \code{Length}) or summaries (such as htseq-count's \verb{__no_feature}).
+and what is named as an id, an antibody, an annotation (as featureCounts'
+\code{Length} is) or a summary (as htseq-count's \verb{__no_feature} is).
 A first or last column that is unlike its neighbours is an error until
 \code{leave_out} settles it. \code{\link[=vasc]{vasc()}} applies the same rules to a data frame.
 
@@ -83,22 +85,15 @@ names. alevin-fry's three splicing states are added up.
 
 \section{HDF5}{
 
-Cell Ranger's and CellBender's \code{.h5} files, \code{.h5ad} files and \code{.loom} files
-need the rhdf5 package. From the last two the counts are taken wherever they
+Cell Ranger's and CellBender's \code{.h5}, \code{.h5ad}, \code{.h5mu} and \code{.loom} files need
+the rhdf5 package. From the last three the counts are taken wherever they
 are, judging by the values: a layer named so, the main matrix, \code{raw}, or the
 one other layer of whole numbers. Without counts, the first of these that is
-not scaled is taken.
+not scaled is taken. Repeated cell names are numbered, by \code{\link[=make.unique]{make.unique()}}.
 
 \code{\link[=vasc]{vasc()}} reads these files in blocks when it is given their path, so they
 need not fit in memory. A matrix that is stored by gene is first regrouped by
 cell in \code{\link[=tempdir]{tempdir()}}, which takes 16 bytes for each non-zero value.
-}
-
-\section{Gene names}{
-
-Where a file has feature types, only "Gene Expression" is kept. Where it has
-both symbols and ids, rows are named by symbol, and a repeated symbol becomes
-\code{symbol_id}.
 }
 
 \examples{
