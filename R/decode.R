@@ -83,6 +83,6 @@ observeBlock <- function(cells, source, reading, rows, n_threads) {
     part <- readChecked(cells, source, reading, n_threads)
     x <- part$block$x[rows, part$block$cells, drop = FALSE]
     part$values <- as.matrix(withoutLog(x, reading$log_base))
-    part$depth <- cpp_totals(list(part$block), reading, n_threads)
+    part$depth <- cpp_depths(list(part$block), reading, n_threads)$total
     part[names(part) != "block"]
 }

@@ -10,6 +10,8 @@ loadJob <- function(job, source, subset_row, logged, design, resources) {
             placedBytes(job$settings, source$dim[2]),
         "This fit", "Use fewer genes, narrower layers or fewer runs."
     )
+    batch <- combinedBatch(design$batches)
+    source <- inOneUnit(source, batch, logged)
     found <- gatherCells(
         source, chosen, logged, design$batches, job$settings$max_cells,
         resources
@@ -23,20 +25,56 @@ loadJob <- function(job, source, subset_row, logged, design, resources) {
     )
     reportScale(scale, source, job$verbose)
     kept <- chosen & (survey$expressed | recipe$keeps_silent_genes)
-    role <- roleOf(kept, chosen)
     own <- designOf(design, found$cells)
     # Views would send workers the whole matrix once for each block.
     shipped <- !is.null(resources$BPPARAM) &&
         (job$n_runs > 1 || job$device == "cuda")
-    c(job, list(
+    role <- roleOf(kept, chosen)
+    job <- c(job, list(
         blocks = lapply(found$blocks, if (shipped) compactBlock else identity),
         cells = found$cells, scale = scale, design = own,
-        reading = readingAt(role, scale),
+        reading = readingAt(role, scale), unlogged = source$bases,
         signature = list(
             role, found$cells, survey$fingerprint[found$cells], scale$logged,
             c(own$batches, own$covariates)
         )
     ))
+    withGeneLists(job, batch[found$cells], source, resources$n_threads)
+}
+
+# One number for each combination of levels, or NULL. Where there are too many,
+# the variable with the most levels stands for all.
+combinedBatch <- function(batches) {
+    if (ncol(batches) == 0) return(NULL)
+    joined <- Reduce(function(joined, variable) {
+        both <- (joined - 1) * max(batches[, variable]) + batches[, variable]
+        match(both, unique(both))
+    }, seq_len(ncol(batches)), 1)
+    if (max(joined) <= LIMITS$batches) return(joined)
+    batches[, which.max(apply(batches, 2, max))]
+}
+
+# Adds the rows' `shares`, and tells the engine what each batch did not measure.
+withGeneLists <- function(job, batch, source, n_threads) {
+    lists <- describeGeneLists(job$blocks, job$reading, batch, n_threads)
+    partial <- seq_along(job$reading$role) %in% lists$partial
+    job$shares <- rowShares(
+        job$blocks, withoutShare(job$reading, partial, 0), lists, n_threads
+    )
+    if (is.null(lists)) return(job)
+    message(
+        withCommas(sum(partial)), " genes, such as ",
+        listSome(nameOr(source$genes, order(-job$shares * partial)[1:3])),
+        ", are zero in every cell of some batch, and were taken as not ",
+        "measured there. Cells are compared on the other genes."
+    )
+    job$scale$partial <- lists$partial
+    job$reading <- withoutShare(job$reading, partial, sum(job$shares[partial]))
+    job$reading$gene_lists <- list(
+        of_cell = lists$of_cell,
+        measured = lists$measured[job$reading$role >= 0, , drop = FALSE] + 0
+    )
+    job
 }
 
 # The map, the latent space and the codes, in blocks and then joined.
@@ -67,12 +105,13 @@ assembleFit <- function(results, job, source, factors, design, resources) {
     apart <- disagreements(lapply(results, function(x) x$placed$embedding))
     chosen <- mostTypical(apart)
     result <- results[[chosen]]
+    job$reading$gene_lists <- NULL
     announceStage("novelty")
     novelty <- calibrateNovelty(result$engine, job, resources$n_threads)
     rows <- list(
-        genes = source$genes, role = job$reading$role,
-        share = rowShares(job$blocks, job$reading)
+        genes = source$genes, role = job$reading$role, share = job$shares
     )
+    source <- withoutLogs(source, job$unlogged)
     placed <- placeAllCells(results, chosen, job, source, design, resources)
     announceStage("finishing")
     maps <- lapply(placed, `[[`, "embedding")
@@ -113,15 +152,4 @@ placeForRuns <- function(cells, source, engines, chosen, reading, design,
         placed <- cpp_place(engines[[run]], given, NULL, n_threads)
         if (run == chosen) placed else placed["embedding"]
     })
-}
-
-# The usual share of a cell's total in each row, from some of the cells.
-rowShares <- function(blocks, reading, most = 200) {
-    blocks <- Filter(function(block) length(block$cells) > 0, blocks)
-    n <- length(collect(blocks, "cells"))
-    some <- keepCells(blocks, seq_len(n) %in% spreadSample(n, most))
-    x <- collect(lapply(some, compactBlock), "x", cbind)
-    x <- withoutLog(x, reading$log_base)
-    sums <- as.vector(x %*% (1 / Matrix::colSums(x)))
-    sums / sum(sums)
 }

@@ -63,24 +63,33 @@ collect <- function(parts, name, combine = c) {
 ROLES <- c(silent = -1L, unused = -2L, unknown = -3L)
 
 # `role` holds, for each row, a gene of the model counted from 0, or a code.
-newReading <- function(role, n_genes = sum(role >= 0)) {
+newReading <- function(role, n_genes = sum(role >= 0), rule = UNIT_RULE) {
     list(
         role = role, n_genes = n_genes, logged = FALSE, log_base = 0, depth = 0,
-        measured_share = 1
+        measured_share = 1, partial = logical(),
+        molecule_quantile = rule$molecule_quantile
     )
 }
 
 # For values on this scale. Logs are undone where their base is known.
-readingAt <- function(role, scale, n_genes = sum(role >= 0), share = 1) {
+readingAt <- function(role, scale, n_genes = sum(role >= 0)) {
     base <- c(scale$log_base, 0)[1]
-    utils::modifyList(newReading(role, n_genes), list(
-        logged = scale$logged && base == 0, log_base = base,
-        depth = scale$depth, measured_share = share
-    ))
+    reading <- newReading(role, n_genes, scale$rule)
+    reading[c("logged", "log_base", "depth")] <- list(
+        scale$logged && base == 0, base, scale$depth
+    )
+    reading
+}
+
+# Depth is measured without the `partial` rows, and made up for the `lost` share
+# of a usual cell that lies in them and in absent ones.
+withoutShare <- function(reading, partial, lost) {
+    if (any(partial)) reading$partial <- partial
+    replace(reading, "measured_share", max(1e-3, 1 - lost))
 }
 
 roleOf <- function(modelled, chosen = modelled) {
-    role <- ifelse(chosen, ROLES[["silent"]], ROLES[["unused"]])
+    role <- c(ROLES[["unused"]], ROLES[["silent"]])[chosen + 1L]
     role[modelled] <- seq_len(sum(modelled)) - 1L
     role
 }

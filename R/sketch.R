@@ -33,10 +33,6 @@ checkCellsFit <- function(source, n_cells, bytes = 12 + 8 + 8) {
     )
 }
 
-sampleCells <- function(source) {
-    compactBlock(source$read(spreadSample(source$dim[2], 20)))$x
-}
-
 keepFromBlock <- function(cells, source, reading, plan, n_threads) {
     part <- readChecked(cells, source, reading, n_threads)
     if (is.null(plan)) return(c(part, list(kept = cells)))
@@ -60,9 +56,13 @@ spreadSample <- function(n, size) {
 }
 
 readSample <- function(cells, source, reading, resources) {
-    size <- length(blockRanges(source, resources$block_size)[[1]])
-    groups <- unname(split(cells, ceiling(seq_along(cells) / size)))
+    groups <- inBlocks(cells, source, resources)
     lapply(groups, readChecked, source, reading, resources$n_threads)
+}
+
+inBlocks <- function(cells, source, resources) {
+    size <- length(blockRanges(source, resources$block_size)[[1]])
+    unname(split(cells, (seq_along(cells) - 1L) %/% size))
 }
 
 # Learns from a pilot sample how crowded each region is.

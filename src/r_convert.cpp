@@ -28,6 +28,14 @@ void add_cells(const List& block, size_t n_rows, std::vector<RawCell>& out) {
     }
 }
 
+GeneLists as_gene_lists(const List& lists, const Input& input) {
+    const Matrix measured = from_rows(lists["measured"]);
+    GeneLists out{as_indices(lists["of_cell"], measured.n_rows), measured};
+    require(out.of_cell.size() == input.cells.size() && measured.n_cols == input.n_genes,
+            "There must be a list of genes for each cell.");
+    return out;
+}
+
 }  // namespace
 
 void require(bool ok, const char* message) {
@@ -86,7 +94,15 @@ Input as_input(const List& blocks, const List& reading) {
     input.log_base = reading["log_base"];
     input.measured_share = reading["measured_share"];
     input.depth = reading["depth"];
+    input.molecule_quantile = reading["molecule_quantile"];
+    input.partial = Rcpp::as<std::vector<bool>>(reading["partial"]);
+    require((input.partial.empty() || input.partial.size() == input.role.size()) &&
+                input.molecule_quantile >= 0 && input.molecule_quantile < 1,
+            "The model is damaged: its units do not fit its genes.");
     input.cells = as_cells(blocks, input.role.size());
+    if (reading.containsElementNamed("gene_lists")) {
+        input.gene_lists = as_gene_lists(reading["gene_lists"], input);
+    }
     return input;
 }
 

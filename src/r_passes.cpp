@@ -17,15 +17,25 @@ Rcpp::List cpp_survey(const Rcpp::List& blocks, const Rcpp::List& reading, int n
                         Named("whole") = found.whole);
 }
 
-// Each cell's total, as the model measures it.
+// Each cell's total and molecules, as the model measures them.
 // [[Rcpp::export(rng = false)]]
-std::vector<double> cpp_totals(const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads) {
+Rcpp::List cpp_depths(const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads) {
     const Input input = r::as_input(blocks, reading);
-    return r::compute(n_threads, [&] {
-        std::vector<double> totals(input.cells.size());
-        parallel_each(totals.size(), 64, [&](size_t j) { totals[j] = depth_of(input, j).total; });
-        return totals;
-    });
+    std::vector<double> total, molecules;
+    for (const Depth& depth : r::compute(n_threads, [&] { return depths_of(input); })) {
+        total.push_back(depth.total);
+        molecules.push_back(depth.molecules);
+    }
+    return List::create(Named("total") = total, Named("molecules") = molecules);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_tally(const Rcpp::List& blocks, const Rcpp::List& reading,
+                        const Rcpp::IntegerVector& groups, int n_groups, int n_threads) {
+    const Input input = r::as_input(blocks, reading);
+    const Indices own = r::as_indices(groups, n_groups);
+    r::require(own.size() == input.cells.size(), "There must be a group for each cell.");
+    return Rcpp::wrap(r::compute(n_threads, [&] { return tally(input, own, n_groups); }));
 }
 
 // [[Rcpp::export(rng = false)]]

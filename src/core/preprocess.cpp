@@ -3,6 +3,7 @@
 #include <atomic>
 #include <limits>
 
+#include "core/molecules.h"
 #include "core/parallel.h"
 
 namespace vasc {
@@ -22,13 +23,10 @@ void sort_by_gene(uint32_t* genes, float* values, size_t n) {
     for (size_t i = 0; i < n; ++i) std::tie(genes[i], values[i]) = entries[i];
 }
 
-void prepare_cell(const Input& input, size_t j, Prepared& out) {
+void prepare_cell(const Input& input, size_t j, double total, Prepared& out) {
     std::vector<double> space;
     const RawCell cell = amounts_of(input, j, space);
-    const Depth depth = depth_of(cell, input);
-    const double factor = input.depth == 0 ? 1 : input.depth / depth.total;
-    out.sizes.at(kTotal, j) = static_cast<float>(depth.total);
-    out.sizes.at(kMolecules, j) = static_cast<float>(depth.molecules);
+    const double factor = input.depth == 0 ? 1 : input.depth / total;
     uint32_t* genes = out.x.index.memptr() + out.x.start[j];
     float* values = out.x.value.memptr() + out.x.start[j];
     size_t n = 0;
@@ -43,6 +41,25 @@ void prepare_cell(const Input& input, size_t j, Prepared& out) {
     Vector x(values, n, false, true);
     const float peak = out.sizes.at(kPeak, j) = x.max();
     if (peak > 0) x /= peak;  // unless every value was too small for a float
+}
+
+// `counted` is room to work in.
+Depth depth_of(const RawCell& amounts, const Input& input, std::vector<double>& counted) {
+    // No cell has been read more deeply than this.
+    constexpr double kMostMolecules = 1e7;
+    counted.resize(amounts.size);
+    double total = 0;
+    size_t n = 0, n_modelled = 0;
+    for (size_t i = 0; i < amounts.size; ++i) {
+        const double value = input.counts_toward_depth(amounts.row[i]) ? amounts.value[i] : 0;
+        total += counted[n] = value;
+        n += value > 0 ? 1 : 0;
+        n_modelled += is_modelled(amounts, i, input) ? 1 : 0;
+    }
+    counted.resize(n);
+    const double molecule = one_molecule(counted, input.molecule_quantile);
+    total = (n > 0 ? total : molecule) / input.measured_share;
+    return {total, std::clamp(total / molecule, 1.0, kMostMolecules), n_modelled};
 }
 
 }  // namespace
@@ -97,37 +114,53 @@ RawCell amounts_of(const Input& input, size_t cell, std::vector<double>& space) 
     return {given.row, space.data(), given.size};
 }
 
-Depth depth_of(const RawCell& amounts, const Input& input) {
-    // The smallest FPKM can be next to nothing, and no cell has been read more deeply than this.
-    constexpr double kMostMolecules = 1e7;
-    double total = 0, smallest = std::numeric_limits<double>::max();
-    for (size_t i = 0; i < amounts.size; ++i) {
-        const double value = input.role[amounts.row[i]] == kUnknown ? 0 : amounts.value[i];
-        total += value;
-        smallest = std::min(smallest, value > 0 ? value : smallest);
-    }
-    total /= input.measured_share;
-    return {total, std::clamp(total / smallest, 1.0, kMostMolecules)};
+arma::mat tally(const Input& input, const Indices& groups, size_t n_groups) {
+    std::vector<Indices> members(n_groups);
+    for (uint32_t j = 0; j < groups.size(); ++j) members[groups[j]].push_back(j);
+    arma::mat sums(input.role.size(), n_groups, arma::fill::zeros);
+    parallel_for(n_groups, [&](size_t group) {
+        std::vector<double> space;
+        double* sum = sums.colptr(group);
+        for (const uint32_t j : members[group]) {
+            const RawCell cell = amounts_of(input, j, space);
+            double total = 0, seen = 0;
+            for (size_t i = 0; i < cell.size; ++i) {
+                const double value = input.counts_toward_depth(cell.row[i]) ? cell.value[i] : 0;
+                total += value;
+                seen += value > 0 ? 1 : 0;
+            }
+            const double factor = total > 0 ? seen / total : 1;
+            for (size_t i = 0; i < cell.size; ++i) sum[cell.row[i]] += factor * cell.value[i];
+        }
+    });
+    return sums;
 }
 
-Depth depth_of(const Input& input, size_t cell) {
-    std::vector<double> space;
-    return depth_of(amounts_of(input, cell, space), input);
+std::vector<Depth> depths_of(const Input& input) {
+    std::vector<Depth> depths(input.cells.size());
+    parallel_ranges(depths.size(), kCellsPerRun, [&](Range cells) {
+        std::vector<double> space, counted;
+        for (size_t j = cells.begin; j < cells.end; ++j) {
+            depths[j] = depth_of(amounts_of(input, j, space), input, counted);
+        }
+    });
+    return depths;
 }
 
-Prepared prepare(const Input& input) {
+Prepared prepare(const Input& input) { return prepare(input, depths_of(input)); }
+
+Prepared prepare(const Input& input, const std::vector<Depth>& depths) {
     const size_t n = input.cells.size();
     Prepared out{{}, arma::zeros<Matrix>(kSizes, n)};
     out.x.n_rows = input.n_genes;
     out.x.start.assign(n + 1, 0);
-    parallel_each(n, kCellsPerRun, [&](size_t j) {
-        const RawCell cell = input.cells[j];
-        size_t length = 0;
-        for (size_t i = 0; i < cell.size; ++i) length += is_modelled(cell, i, input) ? 1 : 0;
-        out.x.start[j + 1] = length;
-    });
+    for (size_t j = 0; j < n; ++j) {
+        out.x.start[j + 1] = depths[j].n_modelled;
+        out.sizes.at(kTotal, j) = static_cast<float>(depths[j].total);
+        out.sizes.at(kMolecules, j) = static_cast<float>(depths[j].molecules);
+    }
     out.x.allocate_from_lengths();
-    parallel_each(n, kCellsPerRun, [&](size_t j) { prepare_cell(input, j, out); });
+    parallel_each(n, kCellsPerRun, [&](size_t j) { prepare_cell(input, j, depths[j].total, out); });
     return out;
 }
 

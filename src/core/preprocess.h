@@ -22,14 +22,18 @@ Survey survey(const Input& input);
 // A cell's values with any log undone, which `space` then holds.
 RawCell amounts_of(const Input& input, size_t cell, std::vector<double>& space);
 
-// A cell's total over the rows that the model knows, and the same in molecules. Its smallest value
-// is taken for one molecule, so that it does not matter what the cell has been scaled by.
+// A cell's total, from the rows that count toward depth, and the same in molecules, so that it does
+// not matter what the cell has been scaled by.
 struct Depth {
     double total = 0, molecules = 0;
+    size_t n_modelled = 0;  // the model's genes that the cell has
 };
 
-Depth depth_of(const RawCell& amounts, const Input& input);
-Depth depth_of(const Input& input, size_t cell);
+std::vector<Depth> depths_of(const Input& input);
+
+// Rows x groups: the sums over each group's cells. A cell is first scaled to as many molecules as it
+// has genes, which is the fewest that it can have, whatever its unit.
+arma::mat tally(const Input& input, const Indices& groups, size_t n_groups);
 
 // The rows of Prepared::sizes.
 enum Size { kPeak, kTotal, kMolecules, kSizes };
@@ -42,5 +46,6 @@ struct Prepared {
 };
 
 Prepared prepare(const Input& input);
+Prepared prepare(const Input& input, const std::vector<Depth>& depths);
 
 }  // namespace vasc

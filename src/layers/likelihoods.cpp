@@ -9,9 +9,12 @@ simd::GeneSums GatedEntropy::evaluate(size_t gene, GeneOutput output, float weig
                                 subkey(key_, gene), gate_);
 }
 
-simd::GeneSums ZeroInflatedCounts::evaluate(size_t /*gene*/, GeneOutput output,
-                                            float weight) const {
-    simd::GeneSums sums = simd::kernels().counts(output.logits, output.targets, depths_,
+simd::GeneSums ZeroInflatedCounts::evaluate(size_t gene, GeneOutput output, float weight) const {
+    // A cell that did not measure the gene has a depth of zero for it, and so no loss.
+    std::vector<float> masked(lists_ && lists_->is_partial(gene) ? output.n_cells : 0);
+    for (size_t j = 0; j < masked.size(); ++j) masked[j] = depths_[j] * lists_->has(j, gene);
+    const float* depths = masked.empty() ? depths_ : masked.data();
+    simd::GeneSums sums = simd::kernels().counts(output.logits, output.targets, depths,
                                                  output.n_cells, output.bias, weight, law_);
     const simd::GeneSums rest =
         simd::kernels().count_constants(output.positive, output.n_positive, law_);

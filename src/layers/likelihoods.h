@@ -1,7 +1,7 @@
 // What the output layer's logits say about the values. Both have VASC's zero-inflation layer.
 #pragma once
 
-#include "core/matrix.h"
+#include "core/input.h"
 #include "simd/kernels.h"
 
 namespace vasc {
@@ -38,12 +38,15 @@ class GatedEntropy : public Likelihood {
 // Negative binomial counts, behind a gate that is summed out. A logit is the log of a share.
 class ZeroInflatedCounts : public Likelihood {
   public:
-    ZeroInflatedCounts(simd::CountLaw law, const float* depths) : law_(law), depths_(depths) {}
+    // `lists` are of the same cells as `depths`. Without them, every cell measured every gene.
+    ZeroInflatedCounts(simd::CountLaw law, const float* depths, const GeneLists* lists = nullptr)
+        : law_(law), depths_(depths), lists_(lists) {}
     simd::GeneSums evaluate(size_t gene, GeneOutput output, float weight) const override;
 
   private:
     simd::CountLaw law_;
     const float* depths_;
+    const GeneLists* lists_;
 };
 
 // The places in Network::likelihood.

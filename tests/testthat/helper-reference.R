@@ -180,7 +180,7 @@ referenceInput <- function(x, depth = 0) {
     sweep(x, 2, apply(x, 2, max), `/`)
 }
 
-# A cell's smallest value is one molecule.
+# For counts, scaled or not, whose smallest value in each cell is one molecule.
 asMolecules <- function(x) {
     x <- as.matrix(x)
     sweep(x, 2, apply(x, 2, function(cell) min(cell[cell > 0])), `/`)

@@ -31,6 +31,7 @@ Vector calibrate_zeros(const Model& model, const TrainingSet& set, const Matrix&
             for (size_t j = 0, next = 0; j < cells.size(); ++j) {
                 const bool zero = next == seen.size || seen.index[next] != j;
                 next += zero ? 0 : 1;
+                if (set.gene_lists.has(j, genes.begin + g) == 0) continue;
                 const float chance = chances.at(g, j) > 0 ? chances.at(g, j) : 0;
                 const auto knot = static_cast<size_t>(chance * (2 * kKnots - 2) + 1) / 2;
                 sum.at(0, knot) += (zero ? 1.0F : 0.0F) - chance;

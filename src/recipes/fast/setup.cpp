@@ -1,5 +1,7 @@
 #include "recipes/fast/setup.h"
 
+#include <map>
+
 #include "core/parallel.h"
 #include "core/random.h"
 #include "recipes/fast/gene_sampling.h"
@@ -7,12 +9,52 @@
 namespace vasc::fast {
 namespace {
 
-double median_molecules(const Input& input) {
-    constexpr size_t kSample = 501;
-    arma::vec molecules(std::min(kSample, input.cells.size()));
-    parallel_each(molecules.n_elem, 16,
-                  [&](size_t j) { molecules[j] = depth_of(input, j).molecules; });
-    return arma::median(molecules);
+// By a hash of the genes that each cell has, and of where its values rise from one to the next, so
+// that neither the order of the cells nor their unit changes it.
+Indices random_order(const Input& input) {
+    const uint32_t key = make_key(0, Purpose::kOrder, 0);
+    std::vector<uint32_t> of_row(input.role.size()), hashes(input.cells.size());
+    for (size_t row = 0; row < of_row.size(); ++row) {
+        of_row[row] = subkey(key, std::max(input.role[row], 0));
+    }
+    parallel_each(hashes.size(), 64, [&](size_t j) {
+        const RawCell cell = input.cells[j];
+        uint32_t sum = 0;
+        double last = 0;
+        for (size_t i = 0; i < cell.size; ++i) {
+            const double value = cell.value[i];
+            if (value == 0 || input.role[cell.row[i]] < 0) continue;
+            sum += of_row[cell.row[i]] << (value > last ? 1U : 0U);
+            last = value;
+        }
+        hashes[j] = subkey(key, sum);
+    });
+    Indices order = permutation(hashes.size(), key);
+    std::stable_sort(order.begin(), order.end(),
+                     [&](uint32_t a, uint32_t b) { return hashes[a] < hashes[b]; });
+    return order;
+}
+
+// The median of the molecules, in the shallowest batches: deep cells can be scaled down to look like
+// shallow ones, but not the other way. Batches that hold very few of the cells are passed over.
+double common_depth(const std::vector<Depth>& depths, const Design& design) {
+    constexpr size_t kOneIn = 20;
+    arma::vec molecules(depths.size());
+    for (size_t j = 0; j < depths.size(); ++j) molecules[j] = depths[j].molecules;
+    double depth = arma::median(molecules);
+    for (size_t variable = 0; variable < design.batches.n_rows; ++variable) {
+        std::map<uint32_t, std::vector<double>> batches;
+        for (size_t j = 0; j < depths.size(); ++j) {
+            batches[design.batches.at(variable, j)].push_back(molecules[j]);
+        }
+        std::vector<double> medians;  // for each cell, its batch's
+        for (const auto& [level, own] : batches) {
+            medians.insert(medians.end(), own.size(), arma::median(arma::vec(own)));
+        }
+        std::sort(medians.begin(), medians.end());
+        depth = std::min(depth, medians[medians.size() / kOneIn]);
+    }
+    return depth;
 }
 
 struct Molecules {
@@ -68,16 +110,29 @@ Vector gene_scales(const TrainingSet& set, const Vector& noise, const Options& o
     const GeneMoments logs = gene_moments(set.counts, size_of(set.sizes, kPeak));
     const Vector ratio = (logs.square - arma::square(logs.mean) + kTiny) / (noise + kTiny);
     return arma::pow(arma::clamp(ratio, kLeastRatio, kMostRatio), options.excess_power) /
-           arma::sqrt(noise + options.noise_floor);
+           arma::sqrt(noise + options.noise_floor) % (set.coverage == 1);
 }
 
-// Genes are drawn by how much of their log value the components explain.
-std::vector<double> chances_for(const FirstLayer& first, const Matrix& scores, size_t n) {
+// For each gene, the share of the cells whose batch measured it.
+Vector coverage_of(const GeneLists& lists, size_t n_genes) {
+    if (lists.of_cell.empty()) return arma::ones<Vector>(n_genes);
+    Matrix sizes(1, lists.measured.n_rows, arma::fill::zeros);
+    for (const uint32_t list : lists.of_cell) ++sizes[list];
+    return times(sizes, lists.measured).t() / static_cast<float>(lists.of_cell.size());
+}
+
+// Genes are drawn by how much of their log value the components explain. For one that the components
+// do not read, its noise stands in.
+std::vector<double> chances_for(const FirstLayer& first, const Matrix& scores, const Vector& noise,
+                                size_t n) {
     Vector signal = arma::mean(arma::square(scores), 1);
     signal -= signal.n_elem > 1 ? signal.min() : 0;
     const Matrix loadings = arma::square(first.layer.weight.head_rows(signal.n_elem));
-    return inclusion_chances(arma::sqrt(times(Matrix(signal.t()), loadings).t()) / first.gene_scale,
-                             n);
+    Vector spread = arma::sqrt(times(Matrix(signal.t()), loadings).t());
+    const arma::uvec read = arma::find(first.gene_scale), unread = arma::find(first.gene_scale == 0);
+    spread(read) /= first.gene_scale(read);
+    spread(unread) = noise(unread) * (arma::accu(spread) / arma::accu(noise(read)));
+    return inclusion_chances(spread, n);
 }
 
 Vector dropout_spread(const FirstLayer& first, float dropout) {
@@ -90,20 +145,23 @@ Vector dropout_spread(const FirstLayer& first, float dropout) {
 TrainingSet set_up(const Input& input, const Design& design, const Options& options,
                    const RunStage& stage, Model& model) {
     TrainingSet set;
-    set.order = permutation(input.cells.size(), make_key(0, Purpose::kOrder, 0));
-    set.design = design.of_cells(set.order);
-    Input shuffled = input;
-    shuffled.cells = elements_of(input.cells, set.order);
     Prepared cells;
     Molecules molecules;
     stage("preprocessing", [&] {
+        set.order = random_order(input);
+        set.design = design.of_cells(set.order);
+        set.gene_lists = input.gene_lists.of_cells(set.order);
+        set.coverage = coverage_of(set.gene_lists, input.n_genes);
+        Input shuffled = input;
+        shuffled.cells = elements_of(input.cells, set.order);
+        const std::vector<Depth> depths = depths_of(shuffled);
         model.depth = shuffled.depth =
-            std::min<double>(median_molecules(shuffled), options.most_depth);
-        cells = prepare(shuffled);
+            std::min<double>(common_depth(depths, set.design), options.most_depth);
+        cells = prepare(shuffled, depths);
         set.sizes = cells.sizes;
         transpose(cells.x, first_indices(set.n_cells()), set.counts);
         molecules = count_molecules(set.counts, set.sizes, static_cast<float>(model.depth));
-        set.mean_share = std::move(molecules.share);
+        set.mean_share = molecules.share / set.coverage;
     });
     stage("components", [&] {
         Solved solved =
@@ -113,7 +171,7 @@ TrainingSet set_up(const Input& input, const Design& design, const Options& opti
         set.inflation = inflation_of(solved.squares, model.first, set.n_cells());
         set.scores = apply(model.first, cells.x);
         set.dropout_spread = dropout_spread(model.first, options.dropout);
-        set.chances = chances_for(model.first, set.scores, options.sampled_genes);
+        set.chances = chances_for(model.first, set.scores, molecules.noise, options.sampled_genes);
         // Until here this held the log values, whose entries lie in the same places.
         set.counts.value = std::move(molecules.counts);
     });

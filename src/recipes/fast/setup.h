@@ -11,6 +11,8 @@ namespace vasc::fast {
 struct TrainingSet {
     Indices order;  // each cell's place in the input
     Design design;
+    GeneLists gene_lists;
+    Vector coverage;  // for each gene, the share of the cells whose batch measured it
     Matrix sizes;   // as in Prepared
     Sparse counts;  // cells x genes, in molecules
     Matrix scores;  // components x cells: the first layer's output, corrected for the design

@@ -43,10 +43,10 @@ Vector starting_likelihood(const TrainingSet& set, const Options& options) {
         const Vector bias = logits_for(set.mean_share(genes), law);
         Matrix logits(n, kGenes, arma::fill::zeros);
         Vector space(2 * n);
-        const ZeroInflatedCounts likelihood(law, depths.memptr());
+        const ZeroInflatedCounts likelihood(law, depths.memptr(), &set.gene_lists);
         for (size_t g = 0; g < kGenes; ++g) {
             loss[i] += likelihood
-                           .evaluate(g,
+                           .evaluate(genes[g],
                                      gene_output({set.counts, 0, n}, genes[g], logits.colptr(g),
                                                  bias[g], space.memptr()),
                                      1)
@@ -66,7 +66,7 @@ Network zero_network(const TrainingSet& set, const DesignCode& design, const Opt
                 arma::zeros<Vector>(kCountParameters)};
     net.encoder.push_back(
         zero_layer(k * (options.learn_variance ? 2 : 1), options.encoder.back() + n_inputs));
-    const size_t width = options.decoder.back() + k + std::min(kMostDirect, design.size());
+    const size_t width = options.decoder.back() + k + (design.size() <= kMostDirect ? design.size() : 0);
     net.output = {zeros(width, set.mean_share.n_elem), arma::zeros<Vector>(set.mean_share.n_elem)};
     return net;
 }
@@ -85,6 +85,8 @@ Weights starting_weights(const TrainingSet& set, const DesignCode& design, const
         randomise(layer, options.seed, place++);
         layer.weight *= options.decoder_gain;
     }
+    // No batch starts unlike another, so their order does not matter.
+    net.decoder.front().weight.tail_cols(design.size()).zeros();
 
     // The means start as the leading components, at the width of the prior.
     Layer& head = net.encoder.back();
@@ -106,6 +108,7 @@ Step::Step(const TrainingSet& set, const DesignCode& design, const Options& opti
       options_(options),
       weights_(weights),
       depths_(cells_in_step(set, options)),
+      lists_(set.gene_lists.of_cells(first_indices(depths_.n_elem))),
       sampler_(set.chances),
       network_(
           weights,
@@ -138,6 +141,7 @@ void Step::feed(size_t number, size_t first, Range slots, const Autoencoder::Inp
         simd::kernels().normals(inputs.noise.colptr(slot), k, subkey(latent_key, slot));
         design_.write(set_.design, cell, inputs.decoder.colptr(slot) + k);
         depths_[slot] = set_.sizes.at(kMolecules, cell);
+        if (!lists_.of_cell.empty()) lists_.of_cell[slot] = set_.gene_lists.of_cell[cell];
     }
 }
 
@@ -150,7 +154,7 @@ StepResult Step::step(size_t number) {
     };
     Vector& parameters = weights_.value.likelihood;
     const ZeroInflatedCounts likelihood(count_law(parameters, options_.zero_inflation),
-                                        depths_.memptr());
+                                        depths_.memptr(), &lists_);
     const OutputStep output{{set_.counts, first, n},
                             sample_,
                             likelihood,

@@ -32,6 +32,7 @@ class Step : public Stepper {
     const Options& options_;
     Weights& weights_;
     Vector depths_;  // of the minibatch's cells
+    GeneLists lists_;  // likewise
     GeneSampler sampler_;
     GeneSample sample_;
     Autoencoder network_;

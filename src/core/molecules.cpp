@@ -1,0 +1,56 @@
+#include "core/molecules.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+namespace vasc {
+namespace {
+
+bool is_near_whole(double x) {
+    constexpr double kSlack = 0.02;
+    return x > 0.5 && x < 1e15 &&
+           std::abs(x - static_cast<double>(static_cast<int64_t>(x + 0.5))) < kSlack;
+}
+
+bool is_step(const std::vector<double>& amounts, double step) {
+    constexpr double kMostOff = 0.2;
+    auto spare = static_cast<int64_t>(kMostOff * static_cast<double>(amounts.size()));
+    const double inverse = 1 / step;
+    for (const double x : amounts) {
+        spare -= is_near_whole(x * inverse) ? 0 : 1;
+        if (spare < 0) return false;
+    }
+    return true;
+}
+
+// TPM with two decimals are multiples of 0.01, which is no molecule.
+bool is_last_decimal(double x) {
+    const double decimals = -std::log10(x);
+    return decimals > 1.5 && std::abs(decimals - std::round(decimals)) < 1e-6;
+}
+
+double value_at(std::vector<double>& values, double quantile) {
+    const auto at =
+        values.begin() + static_cast<std::ptrdiff_t>(quantile * static_cast<double>(values.size()));
+    std::nth_element(values.begin(), at, values.end());
+    return *at;
+}
+
+}  // namespace
+
+double one_molecule(std::vector<double>& amounts, double quantile) {
+    if (amounts.empty()) return 1;
+    const double smallest = *std::min_element(amounts.begin(), amounts.end());
+    const auto ties = static_cast<double>(std::count(amounts.begin(), amounts.end(), smallest));
+    if (ties > quantile * static_cast<double>(amounts.size())) return smallest;
+    if (smallest >= 1 && is_step(amounts, smallest)) return smallest;
+    // Molecules that genes share leave halves among the counts, so the widest step is taken.
+    const double low = value_at(amounts, quantile);
+    for (const double step : {low, std::max(smallest, 1.0), std::min(smallest, 1.0)}) {
+        if (is_step(amounts, step) && !is_last_decimal(step)) return step;
+    }
+    return low;
+}
+
+}  // namespace vasc
