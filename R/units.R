@@ -9,7 +9,7 @@ LOG_BASES <- c(2, exp(1), 10)
 
 # A model keeps its own copy, in its scale. Values prove a base if the amounts
 # behind them lie within `most_misfit` of whole molecules, on average.
-UNIT_RULE <- list(molecule_quantile = 0.25, most_misfit = 0.15)
+UNIT_RULE <- list(molecule_quantile = 0.2, most_misfit = 0.15)
 
 # The cells that stand for all, of a source or of a batch.
 UNIT_SAMPLE <- 20
@@ -52,9 +52,10 @@ shownLogged <- function(x, survey, rule = UNIT_RULE) {
 # base of 0 says that the values are not logs.
 provenBase <- function(x, rule = UNIT_RULE, bases = c(0, LOG_BASES)) {
     undone <- lapply(bases, withoutLog, x = x)
-    spread <- vapply(undone, function(x) spreadOf(Matrix::colSums(x)), 0)
-    if (min(spread) < EVEN_TOTALS) return(bases[which.min(spread)])
     misfit <- vapply(undone, misfitOfMolecules, 0, rule)
+    spread <- vapply(undone, function(x) spreadOf(Matrix::colSums(x)), 0)
+    spread[bases == 0] <- Inf
+    if (min(spread) < min(misfit, EVEN_TOTALS)) return(bases[which.min(spread)])
     if (min(misfit) < rule$most_misfit) bases[which.min(misfit)] else NA
 }
 
@@ -68,11 +69,13 @@ spreadOf <- function(totals) {
 # The mean distance of small amounts from whole molecules. By chance it is 0.25.
 misfitOfMolecules <- function(x, rule) {
     reading <- newReading(seq_len(nrow(x)) - 1L, rule = rule)
-    depths <- cpp_depths(list(list(x = x, cells = seq_len(ncol(x)))), reading, 1)
+    block <- list(x = x, cells = seq_len(ncol(x)))
+    depths <- cpp_depths(list(block), reading, 1)
     molecules <- x@x * rep(depths$molecules / depths$total, diff(x@p))
     few <- molecules[which(molecules > 1.2 & molecules < 10)]
     # Counts of 1, 2 and 3 are also the logs of 1, 3 and 7.
-    if (length(few) < 10 || !any(round(few) == 2)) return(Inf)
+    n <- tabulate(round(few), 3)
+    if (length(few) < 10 || n[2] <= n[3] / 2) return(Inf)
     mean(abs(few - round(few)))
 }
 

@@ -4,11 +4,13 @@
 
 # A zero is `sure` where so many molecules were expected, and a gene is `scarce`
 # below this share of them. A batch left genes out if it has `least_genes` sure
-# zeros, which hold `least_share` of its expected molecules and more than its
-# scarce genes do.
-UNMEASURED <- list(sure = 10, scarce = 0.1, least_genes = 10, least_share = 0.01)
+# zeros, which hold `least_share` of its expected molecules and `excess` times
+# as many as its scarce genes do.
+UNMEASURED <- list(
+    sure = 10, scarce = 0.1, least_genes = 10, least_share = 0.01, excess = 3
+)
 
-# Both are rows x batches, in molecules. Returns which of them were not measured.
+# Both are rows x batches, in molecules. Returns which were not measured.
 findUnmeasured <- function(seen, expected) {
     sure <- expected >= UNMEASURED$sure
     gone <- sure & seen == 0
@@ -17,13 +19,13 @@ findUnmeasured <- function(seen, expected) {
     short <- which(
         colSums(gone) >= UNMEASURED$least_genes &
             lost > UNMEASURED$least_share * colSums(expected) &
-            lost > colSums(expected * scarce)
+            lost > UNMEASURED$excess * colSums(expected * scarce)
     )
     found <- array(FALSE, dim(seen))
     for (batch in short) {
         # Batches that lack the same genes pool their evidence for the rarer.
         own <- gone[, batch]
-        alike <- short[colSums(seen[own, short, drop = FALSE] > 0) < sum(own) / 2]
+        alike <- short[colMeans(seen[own, short, drop = FALSE] > 0) < 0.5]
         pooled <- function(x) rowSums(x[, alike, drop = FALSE])
         # The odds that a gene was left out, times a zero's likelihood ratio.
         odds <- sum(own) / (sum(sure[, batch]) - sum(own) + 1)
@@ -66,7 +68,7 @@ unmeasuredInNew <- function(source, reading, shares, batch, n_threads) {
     resources <- newResources(n_threads, NULL)
     judge <- function(groups) {
         seen <- tallyCells(source, groups, reading, resources) * (shares > 0)
-        found <- findUnmeasured(seen, outer(shares / sum(shares), colSums(seen)))
+        found <- findUnmeasured(seen, proportions(shares) %o% colSums(seen))
         list(rows = rowSums(found) > 0, short = colSums(found) > 0)
     }
     if (length(groups) == 0 || !any(shares > 0)) return(integer())

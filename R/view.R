@@ -5,7 +5,7 @@ LEAST_INFORMATION <- 0.15
 
 # The `engine` and the `reading` for a source, and the model's `rows` for its
 # own. A gene that it lacks was not measured, so depth and projection do without
-# it. Nor were those that a new batch left at zero. `batch` is a list of factors,
+# it. Nor were those that a new batch left out. `batch` is a list of factors,
 # TRUE to take all the cells as one new batch, or NULL to take each alone.
 viewOf <- function(model, source, scale, n_threads, batch = NULL) {
     rows <- matchRows(model, source)

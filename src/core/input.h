@@ -23,7 +23,9 @@ struct GeneLists {
     Indices of_cell;
     Matrix measured;  // lists x genes: 1 or 0
 
-    bool is_partial(size_t gene) const { return !measured.empty() && !arma::all(measured.col(gene)); }
+    bool is_partial(size_t gene) const {
+        return !measured.empty() && !arma::all(measured.col(gene));
+    }
     float has(size_t cell, size_t gene) const {
         return measured.empty() ? 1 : measured.at(of_cell[cell], gene);
     }
@@ -43,8 +45,8 @@ struct Input {
     // For each row, whether some training batch did not measure it; empty if all did. Such a row
     // counts toward no cell's depth, and the first layer does not read it.
     std::vector<bool> partial;
-    GeneLists gene_lists;             // of training cells only
-    double molecule_quantile = 0.25;  // see one_molecule()
+    GeneLists gene_lists;            // of training cells only
+    double molecule_quantile = 0.2;  // see one_molecule()
     double depth = 0;  // the total that cells are scaled to before the log; 0 for none
 
     bool counts_toward_depth(int row) const {

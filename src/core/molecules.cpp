@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/sparse.h"
+
 namespace vasc {
 namespace {
 
@@ -30,11 +32,19 @@ bool is_last_decimal(double x) {
     return decimals > 1.5 && std::abs(decimals - std::round(decimals)) < 1e-6;
 }
 
-double value_at(std::vector<double>& values, double quantile) {
-    const auto at =
-        values.begin() + static_cast<std::ptrdiff_t>(quantile * static_cast<double>(values.size()));
-    std::nth_element(values.begin(), at, values.end());
-    return *at;
+// Among some of the first `n` values.
+double commonest(const std::vector<double>& values, size_t n) {
+    constexpr size_t kMost = 256;
+    std::vector<double> some = elements_of(values, evenly_spaced(n, kMost));
+    std::sort(some.begin(), some.end());
+    size_t best = 0;
+    // `most` grows whenever a value repeats for longer than any before it.
+    for (size_t i = 1, most = 1; i < some.size(); ++i) {
+        if (some[i] != some[i - most]) continue;
+        best = i;
+        ++most;
+    }
+    return some[best];
 }
 
 }  // namespace
@@ -44,13 +54,15 @@ double one_molecule(std::vector<double>& amounts, double quantile) {
     const double smallest = *std::min_element(amounts.begin(), amounts.end());
     const auto ties = static_cast<double>(std::count(amounts.begin(), amounts.end(), smallest));
     if (ties > quantile * static_cast<double>(amounts.size())) return smallest;
-    if (smallest >= 1 && is_step(amounts, smallest)) return smallest;
-    // Molecules that genes share leave halves among the counts, so the widest step is taken.
-    const double low = value_at(amounts, quantile);
-    for (const double step : {low, std::max(smallest, 1.0), std::min(smallest, 1.0)}) {
+    if (smallest == 1 && is_step(amounts, 1)) return 1;
+    const auto n_low = static_cast<size_t>(quantile * static_cast<double>(amounts.size()));
+    std::nth_element(amounts.begin(), amounts.begin() + static_cast<std::ptrdiff_t>(n_low),
+                     amounts.end());
+    // Molecules that genes share leave halves among the counts, so the smallest comes second.
+    for (const double step : {commonest(amounts, n_low + 1), smallest, 1.0}) {
         if (is_step(amounts, step) && !is_last_decimal(step)) return step;
     }
-    return low;
+    return amounts[n_low];
 }
 
 }  // namespace vasc

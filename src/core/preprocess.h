@@ -31,8 +31,8 @@ struct Depth {
 
 std::vector<Depth> depths_of(const Input& input);
 
-// Rows x groups: the sums over each group's cells. A cell is first scaled to as many molecules as it
-// has genes, which is the fewest that it can have, whatever its unit.
+// Rows x groups: the sums over each group's cells. A cell is first scaled to as many molecules as
+// it has genes, which is the fewest that it can have, whatever its unit.
 arma::mat tally(const Input& input, const Indices& groups, size_t n_groups);
 
 // The rows of Prepared::sizes.

@@ -80,7 +80,8 @@ FirstLayer without_genes(const FirstLayer& first, const Indices& absent) {
     for (const uint32_t gene : absent) measured[gene] = 0;
 
     const Matrix weight = first.layer.weight.head_rows(k);
-    const Matrix all = scale_columns(weight, 1 / (scale + (scale == 0))), some = scale_columns(all, measured);
+    const Matrix all = scale_columns(weight, 1 / (scale + (scale == 0))),
+                 some = scale_columns(all, measured);
     const Matrix whole = times_t(all, all);
     const Matrix ridge = arma::diagmat(kRidge * whole.diag());
     const Matrix restore = solve_positive(times_t(some, some) + ridge, whole + ridge).t();

@@ -93,8 +93,9 @@ VASC_KERNEL GeneSums counts(float* logits, const float* target, const float* dep
     return {sum(loss) * weight, sum(in_bias), sum(in_lambda) * weight, sum(in_size) * weight};
 }
 
-// Nothing makes a cell's shares sum to 1, and the decoder overshoots for a gene that fills its cell,
-// such as a hormone. So above a half a share bends, with no break in its slope, to stay below 1.
+// Nothing makes a cell's shares sum to 1, and the decoder overshoots for a gene that fills its
+// cell, such as a hormone. So above a half a share bends, with no break in its slope, to stay
+// below 1.
 VASC_INLINE Floats share_at(const float* logits, size_t left) {
     const Floats share = exp(clamp(load(logits, left), kLeastLogShare, kMostLogShare));
     return share > 0.5F ? 1 - 0.25F / share : share;

@@ -104,13 +104,13 @@ referenceEncoder <- function(net, x, paper = FALSE) {
     skipChain(net$encoder, x, rectify, if (paper) 0 else nrow(x))
 }
 
-# The default recipe's genes also read the point, and 32 rows of the design.
+# The default recipe's genes also read the point, and a short design.
 referenceDecoder <- function(net, z, design, paper = FALSE) {
     genes <- list(weight = t(net$output$weight), bias = net$output$bias)
     skipChain(
         c(net$decoder, list(genes)), rbind(z, design),
         rep(TRUE, length(net$decoder)),
-        if (paper) 0 else nrow(z) + min(32, NROW(design))
+        if (paper) 0 else nrow(z) + NROW(design) * (NROW(design) <= 32)
     )
 }
 
@@ -180,10 +180,21 @@ referenceInput <- function(x, depth = 0) {
     sweep(x, 2, apply(x, 2, max), `/`)
 }
 
-# For counts, scaled or not, whose smallest value in each cell is one molecule.
+oneMolecule <- function(cell) {
+    values <- sort(cell[cell > 0])
+    low <- values[seq_len(length(values) %/% 5 + 1)]
+    runs <- rle(low)
+    steps <- c(runs$values[which.max(runs$lengths)], values[1], 1)
+    fits <- vapply(steps, function(step) {
+        mean(abs(values / step - pmax(1, round(values / step))) < 0.02) >= 0.8
+    }, NA)
+    if (max(low) == values[1] || values[1] == 1 && fits[3]) return(values[1])
+    c(steps[fits], max(low))[1]
+}
+
 asMolecules <- function(x) {
     x <- as.matrix(x)
-    sweep(x, 2, apply(x, 2, function(cell) min(cell[cell > 0])), `/`)
+    sweep(x, 2, apply(x, 2, oneMolecule), `/`)
 }
 
 # The covariates, and then an indicator for each level of each variable.

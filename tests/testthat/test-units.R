@@ -3,7 +3,8 @@ UMIS <- simulateCells(300, 600, depth = 700, seed = 1)$counts
 moleculesIn <- function(x, rule = UNIT_RULE) {
     x <- asColumnSparse(x, FALSE)
     reading <- newReading(seq_len(nrow(x)) - 1L, rule = rule)
-    cpp_depths(list(list(x = x, cells = seq_len(ncol(x)))), reading, 1)$molecules
+    block <- list(x = x, cells = seq_len(ncol(x)))
+    cpp_depths(list(block), reading, 1)$molecules
 }
 
 # Multiplies a `share` of the values by draws from `factor`.
@@ -40,12 +41,12 @@ test_that("a fraction of a molecule does not make a cell deeper", {
     }
     tpm <- blurred(UMIS, 1, function(n) rlnorm(n, 0, 2))
     tpm@x <- pmax(round(tpm@x, 2), 0.01)
-    quartile <- apply(tpm, 2, function(v) sort(v[v > 0])[sum(v > 0) %/% 4 + 1])
-    expect_equal(moleculesIn(tpm), unname(Matrix::colSums(tpm) / quartile))
+    low <- apply(tpm, 2, function(v) sort(v[v > 0])[sum(v > 0) %/% 5 + 1])
+    expect_equal(moleculesIn(tpm), unname(Matrix::colSums(tpm) / low))
 })
 
 test_that("counts with fractions give as good a model as whole ones", {
-    zeros <- mean(UMIS == 0)
+    zeros <- Matrix::mean(UMIS == 0)
     whole <- predict(quickFit(UMIS), type = "expression")
     for (x in FRACTIONAL) {
         fit <- quickFit(x)
@@ -76,7 +77,8 @@ test_that("each batch is read in its own unit", {
     batch <- rep(1:3, each = 100)
     x <- as.matrix(UMIS)
     mixed <- cbind(
-        x[, 1:100], logNormalise(x[, 101:200]), logNormalise(x[, 201:300], 1e6, 2)
+        x[, 1:100], logNormalise(x[, 101:200]),
+        logNormalise(x[, 201:300], 1e6, 2)
     )
     plain <- quickFit(x, batch = batch)
     for (cells in list(1:300, 101:300)) {

@@ -35,8 +35,9 @@ Indices random_order(const Input& input) {
     return order;
 }
 
-// The median of the molecules, in the shallowest batches: deep cells can be scaled down to look like
-// shallow ones, but not the other way. Batches that hold very few of the cells are passed over.
+// The median of the molecules, in the shallowest batches: deep cells can be scaled down to look
+// like shallow ones, but not the other way. Batches that hold very few of the cells are passed
+// over.
 double common_depth(const std::vector<Depth>& depths, const Design& design) {
     constexpr size_t kOneIn = 20;
     arma::vec molecules(depths.size());
@@ -121,15 +122,16 @@ Vector coverage_of(const GeneLists& lists, size_t n_genes) {
     return times(sizes, lists.measured).t() / static_cast<float>(lists.of_cell.size());
 }
 
-// Genes are drawn by how much of their log value the components explain. For one that the components
-// do not read, its noise stands in.
+// Genes are drawn by how much of their log value the components explain. For one that the
+// components do not read, its noise stands in.
 std::vector<double> chances_for(const FirstLayer& first, const Matrix& scores, const Vector& noise,
                                 size_t n) {
     Vector signal = arma::mean(arma::square(scores), 1);
     signal -= signal.n_elem > 1 ? signal.min() : 0;
     const Matrix loadings = arma::square(first.layer.weight.head_rows(signal.n_elem));
     Vector spread = arma::sqrt(times(Matrix(signal.t()), loadings).t());
-    const arma::uvec read = arma::find(first.gene_scale), unread = arma::find(first.gene_scale == 0);
+    const arma::uvec read = arma::find(first.gene_scale),
+                     unread = arma::find(first.gene_scale == 0);
     spread(read) /= first.gene_scale(read);
     spread(unread) = noise(unread) * (arma::accu(spread) / arma::accu(noise(read)));
     return inclusion_chances(spread, n);

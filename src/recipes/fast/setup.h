@@ -13,9 +13,9 @@ struct TrainingSet {
     Design design;
     GeneLists gene_lists;
     Vector coverage;  // for each gene, the share of the cells whose batch measured it
-    Matrix sizes;   // as in Prepared
-    Sparse counts;  // cells x genes, in molecules
-    Matrix scores;  // components x cells: the first layer's output, corrected for the design
+    Matrix sizes;     // as in Prepared
+    Sparse counts;    // cells x genes, in molecules
+    Matrix scores;    // components x cells: the first layer's output, corrected for the design
 
     // A cell's own noise helps to shape the axes, which inflates its scores by these shares.
     Vector inflation;

@@ -66,7 +66,8 @@ Network zero_network(const TrainingSet& set, const DesignCode& design, const Opt
                 arma::zeros<Vector>(kCountParameters)};
     net.encoder.push_back(
         zero_layer(k * (options.learn_variance ? 2 : 1), options.encoder.back() + n_inputs));
-    const size_t width = options.decoder.back() + k + (design.size() <= kMostDirect ? design.size() : 0);
+    const size_t width =
+        options.decoder.back() + k + (design.size() <= kMostDirect ? design.size() : 0);
     net.output = {zeros(width, set.mean_share.n_elem), arma::zeros<Vector>(set.mean_share.n_elem)};
     return net;
 }

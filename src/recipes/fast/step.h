@@ -31,7 +31,7 @@ class Step : public Stepper {
     const DesignCode& design_;
     const Options& options_;
     Weights& weights_;
-    Vector depths_;  // of the minibatch's cells
+    Vector depths_;    // of the minibatch's cells
     GeneLists lists_;  // likewise
     GeneSampler sampler_;
     GeneSample sample_;
