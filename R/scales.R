@@ -2,7 +2,7 @@
 
 # The values decide where they can, and otherwise the layer's name.
 decideLogged <- function(logged, source, survey,
-                         shown = shownLogged(sampleCells(source), survey)) {
+                         shown = shownLogged(source, survey)) {
     if (!is.null(source$bases)) {
         return(list(logged = FALSE, why = "each batch's own values"))
     }
@@ -21,7 +21,7 @@ decideLogged <- function(logged, source, survey,
 
 # Values that look like the training data's are of the same kind as they.
 decideNewLogged <- function(scale, logged, source, survey) {
-    shown <- shownLogged(sampleCells(source), survey, scale$rule)
+    shown <- shownLogged(source, survey, scale$rule)
     alike <- if (is.na(shown)) {
         !isFALSE(scale$looks_logged) && !isTRUE(source$logged)
     } else {
@@ -34,7 +34,7 @@ decideNewLogged <- function(scale, logged, source, survey) {
 # The scale of the training data, which the model keeps. Its recipe completes it
 # by one of the next two.
 describeScale <- function(logged, source, survey) {
-    shown <- shownLogged(sampleCells(source), survey)
+    shown <- shownLogged(source, survey)
     c(decideLogged(logged, source, survey, shown), list(
         looks_logged = shown, depth = 0, rule = UNIT_RULE, partial = integer()
     ))
@@ -44,7 +44,7 @@ scaleAsCounts <- function(scale, source, survey, settings) {
     if (!scale$logged) {
         return(replace(scale, "depth", stats::median(survey$total)))
     }
-    c(scale, list(log_base = findLogBase(sampleCells(source))))
+    c(scale, list(log_base = findLogBase(source)))
 }
 
 scaleAsGiven <- function(scale, source, survey, settings) {
@@ -68,9 +68,7 @@ guessNewScale <- function(model, source, logged) {
     reading <- newReading(seq_len(source$dim[1]) - 1L)
     survey <- readChecked(some, source, reading, 1)
     logs <- decideNewLogged(scale, logged, source, survey)$logged
-    base <- if (logs) {
-        findLogBase(sampleCells(source), scale$rule, readout$depth)
-    }
+    base <- if (logs) findLogBase(source, readout$depth, scale$rule)
     list(logged = logs, depth = 0, log_base = base, rule = scale$rule)
 }
 

@@ -37,12 +37,16 @@ looksLogged <- function(survey) {
 # Whether some of a source's cells prove that it holds amounts, and not logs.
 holdsAmounts <- function(source) {
     x <- sampleCells(source)
-    all(is.finite(x@x) & x@x >= 0) && isFALSE(shownLogged(x, surveyOf(x)))
+    all(is.finite(x@x) & x@x >= 0) &&
+        isFALSE(looksLogged(surveyOf(x)) && provenLogged(x))
 }
 
-# What the values prove about themselves: TRUE, FALSE or NA. `x` is a sample.
-shownLogged <- function(x, survey, rule = UNIT_RULE) {
-    if (!looksLogged(survey)) return(FALSE)
+# What the values prove about themselves: TRUE, FALSE or NA.
+shownLogged <- function(source, survey, rule = UNIT_RULE) {
+    looksLogged(survey) && provenLogged(sampleCells(source), rule)
+}
+
+provenLogged <- function(x, rule = UNIT_RULE) {
     base <- provenBase(x, rule)
     # With so many genes seen, some count would be larger.
     if (is.na(base) && length(x@x) > 1000 * ncol(x)) TRUE else base > 0
@@ -55,23 +59,29 @@ provenBase <- function(x, rule = UNIT_RULE, bases = c(0, LOG_BASES)) {
     misfit <- vapply(undone, misfitOfMolecules, 0, rule)
     spread <- vapply(undone, function(x) spreadOf(Matrix::colSums(x)), 0)
     spread[bases == 0] <- Inf
-    if (min(spread) < min(misfit, EVEN_TOTALS)) return(bases[which.min(spread)])
+    if (min(spread) < min(misfit, SLACK)) return(bases[which.min(spread)])
     if (min(misfit) < rule$most_misfit) bases[which.min(misfit)] else NA
 }
 
-EVEN_TOTALS <- 0.02
+# Totals or amounts that differ by less than this share are taken for equal.
+SLACK <- 0.02
 
 spreadOf <- function(totals) {
     spread <- stats::sd(totals) / mean(totals)
     if (is.finite(spread)) spread else Inf
 }
 
-# The mean distance of small amounts from whole molecules. By chance it is 0.25.
-misfitOfMolecules <- function(x, rule) {
+# For each cell.
+oneMolecule <- function(x, rule = UNIT_RULE) {
     reading <- newReading(seq_len(nrow(x)) - 1L, rule = rule)
     block <- list(x = x, cells = seq_len(ncol(x)))
     depths <- cpp_depths(list(block), reading, 1)
-    molecules <- x@x * rep(depths$molecules / depths$total, diff(x@p))
+    depths$total / depths$molecules
+}
+
+# The mean distance of small amounts from whole molecules. By chance it is 0.25.
+misfitOfMolecules <- function(x, rule) {
+    molecules <- x@x / rep(oneMolecule(x, rule), diff(x@p))
     few <- molecules[which(molecules > 1.2 & molecules < 10)]
     # Counts of 1, 2 and 3 are also the logs of 1, 3 and 7.
     n <- tabulate(round(few), 3)
@@ -88,10 +98,17 @@ withoutLog <- function(x, base) {
     x
 }
 
-# Of a sample of logs. Without proof, it gives totals nearest to the usual one.
-findLogBase <- function(x, rule = UNIT_RULE, usual = 5e5) {
+findLogBase <- function(source, usual = USUAL_TOTAL, rule = UNIT_RULE) {
+    x <- sampleCells(source)
     base <- provenBase(x, rule, LOG_BASES)
-    if (!is.na(base)) return(base)
+    if (is.na(base)) likeliestBase(x, usual) else base
+}
+
+# Of TPM or FPKM, whose logs are the ones that can prove nothing.
+USUAL_TOTAL <- 5e5
+
+# The base that gives totals nearest to the usual one.
+likeliestBase <- function(x, usual = USUAL_TOTAL) {
     totals <- vapply(unloggedTotals(x), stats::median, 0)
     LOG_BASES[order(abs(log(totals / usual)))[1]]
 }
@@ -99,6 +116,30 @@ findLogBase <- function(x, rule = UNIT_RULE, usual = 5e5) {
 # The cells' totals once the log is undone in each usual base.
 unloggedTotals <- function(x) {
     lapply(LOG_BASES, function(base) Matrix::colSums(withoutLog(x, base)))
+}
+
+# A source of the counts that these values are the logs of, if they were not
+# scaled first, or else NULL.
+countsBehindLogs <- function(source) {
+    x <- sampleCells(source)
+    base <- provenBase(x, bases = LOG_BASES)
+    if (is.na(base)) return(NULL)
+    one <- oneMolecule(withoutLog(x, base))
+    if (!isTRUE(stats::median(abs(one - 1)) < SLACK)) return(NULL)
+    replace(source, "read", list(countsReader(source$read, base)))
+}
+
+# Exact counts keep the ties between cells.
+countsReader <- function(read, base) {
+    force(read)
+    force(base)
+    function(cells) {
+        block <- compactBlock(read(cells))
+        amounts <- withoutLog(block$x, base)@x
+        whole <- abs(amounts - round(amounts)) < SLACK
+        block$x@x <- ifelse(whole, round(amounts), amounts)
+        block
+    }
 }
 
 # Where only some batches hold logs, or their bases differ, a source that undoes
@@ -143,7 +184,7 @@ basesOfBatches <- function(source, groups, logged) {
     doubtful <- is.na(bases[open])
     if (any(doubtful)) {
         bases[open[doubtful]] <- baseInDoubt(
-            do.call(cbind, samples[doubtful]), bases, any(bases == 0 & !whole)
+            do.call(cbind, samples[doubtful]), bases, 0 %in% bases[!whole]
         )
     }
     bases
@@ -154,8 +195,7 @@ basesOfBatches <- function(source, groups, logged) {
 baseInDoubt <- function(x, bases, fractions) {
     proven <- c(provenBase(x), bases[which(bases > 0)])
     if (!all(is.na(proven))) return(proven[!is.na(proven)][1])
-    logs <- isTRUE(shownLogged(x, surveyOf(x)))
-    if (isTRUE(fractions) && !logs) 0 else findLogBase(x)
+    if (fractions && !isTRUE(provenLogged(x))) 0 else likeliestBase(x)
 }
 
 amountsReader <- function(read, base) {

@@ -180,7 +180,7 @@ referenceInput <- function(x, depth = 0) {
     sweep(x, 2, apply(x, 2, max), `/`)
 }
 
-oneMolecule <- function(cell) {
+referenceMolecule <- function(cell) {
     values <- sort(cell[cell > 0])
     low <- values[seq_len(length(values) %/% 5 + 1)]
     runs <- rle(low)
@@ -194,7 +194,7 @@ oneMolecule <- function(cell) {
 
 asMolecules <- function(x) {
     x <- as.matrix(x)
-    sweep(x, 2, apply(x, 2, oneMolecule), `/`)
+    sweep(x, 2, apply(x, 2, referenceMolecule), `/`)
 }
 
 # The covariates, and then an indicator for each level of each variable.

@@ -1,10 +1,8 @@
 UMIS <- simulateCells(300, 600, depth = 700, seed = 1)$counts
 
-moleculesIn <- function(x, rule = UNIT_RULE) {
+moleculesIn <- function(x) {
     x <- asColumnSparse(x, FALSE)
-    reading <- newReading(seq_len(nrow(x)) - 1L, rule = rule)
-    block <- list(x = x, cells = seq_len(ncol(x)))
-    cpp_depths(list(block), reading, 1)$molecules
+    unname(Matrix::colSums(x)) / oneMolecule(x)
 }
 
 # Multiplies a `share` of the values by draws from `factor`.
@@ -68,7 +66,7 @@ test_that("the base is found for rounded logs of some genes", {
     for (x in c(UMIS, FRACTIONAL)) {
         for (base in LOG_BASES) {
             logs <- round(logNormalise(x, 1e4, base)[1:150, ], 2)
-            expect_equal(findLogBase(sampleCells(asSource(logs))), base)
+            expect_equal(findLogBase(asSource(logs)), base)
         }
     }
 })
