@@ -105,7 +105,7 @@ keepCells <- function(blocks, keep) {
     sizes <- vapply(blocks, function(block) length(block$cells), 0)
     Map(
         function(block, own) list(x = block$x, cells = block$cells[own]),
-        blocks, split(keep, rep(seq_along(blocks), sizes))
+        blocks, split(keep, rep(factor(seq_along(blocks)), sizes))
     )
 }
 

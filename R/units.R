@@ -124,10 +124,12 @@ countsBehindLogs <- function(source) {
     x <- sampleCells(source)
     base <- provenBase(x, bases = LOG_BASES)
     if (is.na(base)) return(NULL)
-    one <- oneMolecule(withoutLog(x, base))
-    if (!isTRUE(stats::median(abs(one - 1)) < SLACK)) return(NULL)
+    amounts <- withoutLog(x, base)@x
+    if (mean(isNearWhole(amounts)) < 0.8) return(NULL)
     replace(source, "read", list(countsReader(source$read, base)))
 }
+
+isNearWhole <- function(x) abs(x - round(x)) < SLACK
 
 # Exact counts keep the ties between cells.
 countsReader <- function(read, base) {
@@ -136,8 +138,7 @@ countsReader <- function(read, base) {
     function(cells) {
         block <- compactBlock(read(cells))
         amounts <- withoutLog(block$x, base)@x
-        whole <- abs(amounts - round(amounts)) < SLACK
-        block$x@x <- ifelse(whole, round(amounts), amounts)
+        block$x@x <- ifelse(isNearWhole(amounts), round(amounts), amounts)
         block
     }
 }
