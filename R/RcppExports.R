@@ -45,8 +45,12 @@ cpp_survey <- function(blocks, reading, n_threads) {
     .Call(`_vasc_cpp_survey`, blocks, reading, n_threads)
 }
 
-cpp_totals <- function(blocks, reading, n_threads) {
-    .Call(`_vasc_cpp_totals`, blocks, reading, n_threads)
+cpp_depths <- function(blocks, reading, n_threads) {
+    .Call(`_vasc_cpp_depths`, blocks, reading, n_threads)
+}
+
+cpp_tally <- function(blocks, reading, groups, n_groups, n_threads) {
+    .Call(`_vasc_cpp_tally`, blocks, reading, groups, n_groups, n_threads)
 }
 
 cpp_components <- function(blocks, reading, rank, n_threads) {

@@ -143,15 +143,29 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_totals
-std::vector<double> cpp_totals(const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads);
-RcppExport SEXP _vasc_cpp_totals(SEXP blocksSEXP, SEXP readingSEXP, SEXP n_threadsSEXP) {
+// cpp_depths
+Rcpp::List cpp_depths(const Rcpp::List& blocks, const Rcpp::List& reading, int n_threads);
+RcppExport SEXP _vasc_cpp_depths(SEXP blocksSEXP, SEXP readingSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_totals(blocks, reading, n_threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_depths(blocks, reading, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tally
+Rcpp::RObject cpp_tally(const Rcpp::List& blocks, const Rcpp::List& reading, const Rcpp::IntegerVector& groups, int n_groups, int n_threads);
+RcppExport SEXP _vasc_cpp_tally(SEXP blocksSEXP, SEXP readingSEXP, SEXP groupsSEXP, SEXP n_groupsSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type reading(readingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_groups(n_groupsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tally(blocks, reading, groups, n_groups, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -402,7 +416,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_measure_training", (DL_FUNC) &_vasc_cpp_measure_training, 3},
     {"_vasc_cpp_decode", (DL_FUNC) &_vasc_cpp_decode, 6},
     {"_vasc_cpp_survey", (DL_FUNC) &_vasc_cpp_survey, 3},
-    {"_vasc_cpp_totals", (DL_FUNC) &_vasc_cpp_totals, 3},
+    {"_vasc_cpp_depths", (DL_FUNC) &_vasc_cpp_depths, 3},
+    {"_vasc_cpp_tally", (DL_FUNC) &_vasc_cpp_tally, 5},
     {"_vasc_cpp_components", (DL_FUNC) &_vasc_cpp_components, 4},
     {"_vasc_cpp_project", (DL_FUNC) &_vasc_cpp_project, 4},
     {"_vasc_cpp_nearest", (DL_FUNC) &_vasc_cpp_nearest, 4},
