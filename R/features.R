@@ -1,28 +1,31 @@
 # Tells genes from the other features that an experiment counts beside them:
 # antibodies, hashtags, guides, peaks and control probes.
 
-# As Cell Ranger, Space Ranger, Xenium, BD and scvi-tools name the types.
+# Feature types, as pipelines and tutorials name them.
 GENE_TYPE <- "^gene.?expression$|^gex$"
 OTHER_TYPES <- paste0(
     "capture$|^(peaks?|atac|adt|hto|ab|custom|proteins?)$|antibody|hashtag|",
     "^protein expression$|codeword$|^(negative|genomic) control|^spike.?in"
 )
 
-# Seurat and make.names() respell the punctuation. None of these may match a
-# gene, as ADTRP, Arabidopsis's ADT1, the worm's adt-1 and CHTOP are.
-TAG_NAMES <- paste(
-    "[^[:alnum:]](p|st)AbO$", "(?i:total.?seq|^hashtag|^sampletag.?[0-9])",
-    "(?<![ACGT]{8})[-_.|](ADT|HTO|PROT|prot)$",
-    "^(ADT|CITE|AB|adt|prot)[-_.:](?![ACGT]{8})[A-Za-z]",
-    "^HTO[-_.]?([0-9]+|[A-Z])$", "^CMO3[0-9]{2}$",
-    "^(?i:anti[-_. ](human|mouse|rat)|.*isotype.?(control|ctrl))", sep = "|"
+# How such features' names start. Seurat and make.names() respell punctuation.
+# None may match a gene, as ADTRP, Arabidopsis's ADT1 and the worm's adt-1 are,
+# nor a barcode, in case cells are in rows.
+TAG_NAMES <- c(
+    "(?i:total.?seq|hashtag|sampletag.?[0-9]|anti[-_. ](human|mouse|rat))",
+    "(ADT|CITE|AB|adt|prot)[-_.:](?![ACGT]{8})[A-Za-z]",
+    "HTO[-_.]?([0-9]+|[A-Z])$", "CMO3[0-9]{2}$",
+    # After punctuation. The possessive start spares plain names the search.
+    paste0(
+        "[[:alnum:]]*+.*(?<![ACGT]{8})[^[:alnum:]]((ADT|HTO|PROT|prot)$|",
+        "(?i:(p|st)AbO$|total.?seq|isotype.?(control|ctrl)))"
+    )
 )
-OTHER_NAMES <- paste(
-    TAG_NAMES, "^(chr)?[0-9XY]{1,2}[-:_.][0-9]{3,}[-_.][0-9]{3,}$",
-    "^(?i:blank[-_.]?[0-9]+|negprb[0-9]+|negative[0-9]+|systemcontrol[0-9]+)$",
-    "^(NegControl(Probe|Codeword)|(Unassigned|Deprecated)Codeword)[-_.]",
-    "^X?[-_]{2}(no.feature|ambiguous|too.low.aQual|not.aligned|alignment.not)",
-    sep = "|"
+OTHER_NAMES <- c(
+    TAG_NAMES, "(chr)?[0-9XY]{1,2}[-:_.][0-9]{3,}[-_.][0-9]{3,}$",
+    "(?i:blank[-_.]?|negprb|negative|systemcontrol)[0-9]+$",
+    "(NegControl(Probe|Codeword)|(Unassigned|Deprecated)Codeword)[-_.]",
+    "X?[-_]{2}(no.feature|ambiguous|too.low.aQual|not.aligned|alignment.not)"
 )
 
 # Where some features are called gene expression, any other type is not. Else
@@ -35,10 +38,11 @@ hasGeneType <- function(types) {
 
 # Which of `n` features are genes, by their `names` and `types`; either may be
 # NULL. Data without any gene, such as a panel of antibodies, are meant as such.
-findGeneRows <- function(n, names, types = NULL, pattern = OTHER_NAMES) {
+findGeneRows <- function(n, names, types = NULL, starts = OTHER_NAMES) {
     gene <- rep(TRUE, n)
     if (!is.null(types)) gene <- hasGeneType(types)
     if (!is.null(names)) {
+        pattern <- paste0("^(?:", paste(starts, collapse = "|"), ")")
         gene <- gene & !grepl(pattern, names, perl = TRUE, useBytes = TRUE)
     }
     gene | !any(gene)
@@ -47,7 +51,7 @@ findGeneRows <- function(n, names, types = NULL, pattern = OTHER_NAMES) {
 # A table without the antibodies among its rows, or if `turned` its columns.
 withoutTags <- function(x, turned) {
     names <- dimnames(x)[[1 + turned]]
-    gene <- findGeneRows(length(names), names, pattern = TAG_NAMES)
+    gene <- findGeneRows(length(names), names, starts = TAG_NAMES)
     if (all(gene)) return(x)
     noteOtherFeatures(gene, names)
     if (turned) x[, gene, drop = FALSE] else x[gene, , drop = FALSE]
@@ -69,7 +73,7 @@ noteLeftOut <- function(what, names) {
 # The feature types in a table that describes an object's rows, or NULL.
 featureTypes <- function(table) {
     keys <- labelKeys(as.character(names(table)))
-    at <- which(isLabel(keys, "(feature)?types?", "modality"))
+    at <- which(isLabel(keys, COLUMN_ROLES$types))
     # Several may be there, such as a biotype beside Cell Ranger's type.
     columns <- lapply(at, function(k) as.character(table[[k]]))
     Find(function(types) !all(hasGeneType(types)), columns)

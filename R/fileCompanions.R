@@ -164,7 +164,8 @@ companionCells <- function(columns, path) {
 kallistoLines <- function(path, part, n) {
     more <- paste0(sub(TEXT_PATTERN, "", path), ".", part, c(".txt", ".txt.gz"))
     for (file in more[file.exists(more)]) {
-        lines <- readLines(file, warn = FALSE, encoding = "UTF-8")
+        lines <- trimws(readLines(file, warn = FALSE, encoding = "UTF-8"))
+        if (length(lines) > n) lines <- lines[nzchar(lines)]
         if (length(lines) == n) return(lines)
         failFile(file, "it is truncated, or belongs to other data.")
     }

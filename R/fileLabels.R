@@ -50,7 +50,7 @@ isOtherLabel <- function(labels) {
 COLUMN_ROLES <- list(
     symbols = c("featurename", "(gene)?symbols?", "genenames?", "genes?"),
     ids = c("geneids?", "ensembl(gene)?(ids?)?", "accession", "(feature)?id"),
-    types = "featuretypes?",
+    types = c("featuretypes?", "modality", "type"),
     cells = c("cellid", "(cell)?barcodes?", "bcwells", "cell(name)?s?")
 )
 

@@ -32,7 +32,7 @@ openTable <- function(path, options) {
     x <- withoutTotals(x)
     labels <- if (is.null(colnames(x))) names(values) else colnames(x)
     if (is.null(leave_out)) checkEdges(x, refuse, labels)
-    turned <- rowsAreCells(names(columns)[named_by], rows)
+    turned <- rowsAreCells(names(columns)[named_by], rownames(x))
     inMemory(withoutTags(x, isTRUE(turned)), cells_in_rows = turned)
 }
 
@@ -145,6 +145,6 @@ findGenes <- function(columns, text, path) {
 # TRUE or NA. The corner's label alone may as well describe the header.
 rowsAreCells <- function(label, rows) {
     cellish <- isLabel(labelKeys(label), "(cell|spot|barcode|nucle|entity).*")
-    ids <- "^[-_0-9]+$|[ACGT]{12}|^(?i)cell|^[a-p]{8}-1$"
+    ids <- "^[-_.0-9]+$|[ACGT]{12}|^(?i)cell|^[a-p]{8}-1$"
     if (any(cellish) && all(grepl(ids, rows, perl = TRUE))) TRUE else NA
 }

@@ -98,7 +98,8 @@ test_that("kallisto's prefixes tell the cells of its samples apart", {
     }
     colnames(x) <- paste0(prefixes, barcodes)
     expect_identical(read(cells_x_genes.barcodes.prefix.txt = prefixes), x)
-    expect_identical(read(cells_x_genes.barcodes.prefix.txt.gz = prefixes), x)
+    padded <- c(paste0(prefixes, " "), "")
+    expect_identical(read(cells_x_genes.barcodes.prefix.txt.gz = padded), x)
     expect_error(
         read(cells_x_genes.barcodes.prefix.txt = prefixes[-1]),
         "prefix.txt.*truncated"

@@ -28,6 +28,12 @@ test_that("gene ids and categorical feature types are used", {
     expect_equal(readQuietly(path, use_ids = TRUE)[, 1], c(E1 = 1200, E2 = 5))
 })
 
+test_that("a column of modalities tells genes from peaks", {
+    x <- fileMatrix()
+    path <- h5adFile(x, more = list("var/modality" = c("GEX", "ATAC", "GEX")))
+    expect_identical(readQuietly(path), x[-2, ])
+})
+
 test_that("the layouts that anndata writes agree", {
     skip_if_not_installed("rhdf5")
     path <- sharedPath("formats", "anndataR_example.h5ad")

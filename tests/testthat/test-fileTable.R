@@ -129,6 +129,8 @@ test_that("a table whose rows are plainly cells says so", {
     path <- textFile(c("cell,A,B", "112824700230101249,1,2", "3,0,1"))
     expect_true(openFile(path)$cells_in_rows)
     expect_message(readExpression(path), "transposed = TRUE")
+    totalled <- textFile(c("cell,A,B", "7.0,1,2", "3.0,0,1", "Total,1,3"))
+    expect_true(suppressMessages(openFile(totalled))$cells_in_rows)
     lines <- sub("gene", "cell", FILE_LINES)
     expect_identical(openFile(textFile(lines))$cells_in_rows, NA)
 })
