@@ -79,7 +79,8 @@ test_that("samples are named by their column, not by their layers", {
 
 test_that("no sample gets a name that could be another's", {
     layers <- list(batch = c("counts.1", "counts.2"))
-    expect_equal(samplesIn(integrated(mergedSamples())), layers)
+    plain <- mergedSamples()
+    expect_equal(samplesIn(integrated(plain)), layers)
     crossed <- mergedSamples(id = 2:1, lane = 1:2)
     expect_equal(samplesIn(integrated(crossed)), layers)
     alone <- VASCIntegration(crossed[["RNA"]], seed = 1)$integrated.vasc
@@ -88,9 +89,10 @@ test_that("no sample gets a name that could be another's", {
 })
 
 test_that("after SCTransform, new data are read as the fit's were", {
-    object <- suppressWarnings(Seurat::SCTransform(
-        mergedSamples(id = 2:1), vst.flavor = "v1", verbose = FALSE
-    ))
+    object <- mergedSamples(id = 2:1)
+    object <- suppressWarnings(
+        Seurat::SCTransform(object, vst.flavor = "v1", verbose = FALSE)
+    )
     object <- Seurat::RunPCA(object, npcs = 5, verbose = FALSE)
     expect_message(
         object <- integrated(object, normalization.method = "SCT"), "\"RNA\""
@@ -103,7 +105,8 @@ test_that("after SCTransform, new data are read as the fit's were", {
 })
 
 test_that("getVASC() gives the latest of the default and integrated models", {
-    object <- quickRun(mergedSamples(id = 2:1))
+    object <- mergedSamples(id = 2:1)
+    object <- quickRun(object)
     for (name in c("integrated.vasc", "merged")) {
         object <- integrated(object, new.reduction = name)
         expect_identical(getVASC(object), getVASC(object, name))
