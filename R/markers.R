@@ -39,23 +39,22 @@ findMarkers <- function(values, groups, batch, resources,
     across <- isConfounded(table(groups, batch))
     strata <- list(within = batch, across = rep(1L, length(batch)))
     strata <- strata[c(!all(across), any(across))]
-    sums <- tallyMarkers(values, groups, strata, resources, budget)
-    effects <- Map(markerEffects, sums, strata, list(groups))
+    found <- tallyMarkers(values, groups, strata, resources, budget)
+    columns <- found[[1]]
     if (any(across)) {
         message(
             "Compared across batches, since they share too few with other ",
             "groups: ", listSome(levels(groups)[across]), "."
         )
+        rows <- rep(across, each = length(genes))
+        columns <- Map(function(own, other) {
+            replace(own, rows, other[rows])
+        }, columns, found$across)
     }
-    data.table::setDF(data.table::rbindlist(Map(function(group, stratum) {
-        rows <- lapply(effects[[stratum]], function(effect) effect[, group])
-        best <- order(-rows$auroc, -rows$log2_fold_change)
-        c(
-            list(group = factor(levels(groups), levels(groups))[group]),
-            lapply(c(list(gene = genes), rows), `[`, best),
-            list(rank = seq_along(best))
-        )
-    }, seq_along(across), ifelse(across, "across", "within"))))
+    columns$gene <- genes[columns$gene]
+    group <- gl(nlevels(groups), length(genes), labels = levels(groups))
+    rank <- rep(seq_along(genes), nlevels(groups))
+    list2DF(c(list(group = group), columns, list(rank = rank)))
 }
 
 # `sizes` is groups by batches. A difference between m and n cells has the
@@ -69,42 +68,24 @@ isConfounded <- function(sizes) {
     unname(within < MARKERS$least_within)
 }
 
-# The sums of src/statistics/markers.h for each way to divide the cells.
+# The Markers of src/statistics/markers.h, for each way to divide the cells.
 tallyMarkers <- function(values, groups, strata, resources, budget) {
     folder <- withr::local_tempdir()
     group <- replace(as.integer(groups), is.na(groups), nlevels(groups) + 1L)
     tallies <- Map(function(batch, name) {
         cpp_start_markers(
             values$source$dim[1], nlevels(groups), group, batch,
-            values$log_base, budget, enc2native(file.path(folder, name))
+            values$log_base, budget, enc2native(file.path(folder, name)),
+            resources$n_threads
         )
     }, strata, names(strata))
-    found <- new.env()
     streamBlocks(values$source, readAllGenes, function(part, cells) {
-        found$sums <- lapply(
+        lapply(
             tallies, cpp_add_markers, list(part$block),
             divisorsOf(values, part$total), resources$n_threads
         )
-        NULL
     }, resources)
-    found$sums
-}
-
-# Matrices of genes by groups.
-markerEffects <- function(sums, batch, groups) {
-    sizes <- unclass(table(groups, batch)) + 0
-    pairs <- c(sizes %*% colSums(sizes)) - rowSums(sizes^2)
-    cells <- rowSums(sizes)
-    per <- function(sum, n) sum / rep(n, each = nrow(sum))
-    least <- MARKERS$pseudo_count * sum(sums$own) / sum(pairs)
-    least <- max(least, .Machine$double.xmin, na.rm = TRUE)
-    list(
-        auroc = per(sums$wins, pairs),
-        log2_fold_change = log2(per(sums$own, pairs) + least) -
-            log2(per(sums$other, pairs) + least),
-        detected = per(sums$detected, cells),
-        detected_others = per(
-            rowSums(sums$detected) - sums$detected, sum(cells) - cells
-        )
+    lapply(
+        tallies, cpp_finish_markers, MARKERS$pseudo_count, resources$n_threads
     )
 }

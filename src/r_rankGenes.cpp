@@ -28,32 +28,38 @@ Rcpp::NumericMatrix cpp_follow_genes(const Rcpp::List& blocks, int n_genes,
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_start_markers(int n_genes, int n_groups, const Rcpp::IntegerVector& group,
                        const Rcpp::IntegerVector& batch, double log_base, double budget,
-                       const std::string& prefix) {
+                       const std::string& prefix, int n_threads) {
     r::require(n_genes > 0 && n_groups > 0 && group.size() > 0 && group.size() == batch.size(),
                "The groups and the batches differ in their cells.");
-    return Rcpp::XPtr<MarkerTally>(
-        new MarkerTally({static_cast<size_t>(n_genes), static_cast<size_t>(n_groups),
-                         r::as_indices(group, n_groups + 1), r::as_indices(batch, batch.size()),
-                         log_base, static_cast<size_t>(budget), prefix}));
+    return Rcpp::XPtr<MarkerTally>(new MarkerTally(
+        {static_cast<size_t>(n_genes), static_cast<size_t>(n_groups),
+         r::as_indices(group, n_groups + 1), r::as_indices(batch, batch.size()), log_base,
+         static_cast<size_t>(budget), static_cast<size_t>(std::max(1, n_threads)), prefix}));
 }
 
-// Returns the sums after the last cells, and NULL before.
 // [[Rcpp::export(rng = false)]]
-Rcpp::RObject cpp_add_markers(SEXP started, const Rcpp::List& blocks, const arma::vec& divisors,
-                              int n_threads) {
-    Rcpp::XPtr<MarkerTally> pointer(started);
-    MarkerTally& tally = *pointer;
+void cpp_add_markers(SEXP started, const Rcpp::List& blocks, const arma::vec& divisors,
+                     int n_threads) {
+    MarkerTally& tally = *Rcpp::XPtr<MarkerTally>(started);
     const std::vector<RawCell> cells = r::as_cells(blocks, tally.n_genes());
     r::require(cells.size() == divisors.n_elem && cells.size() <= tally.cells_left(),
                "The groups and the data differ in their cells.");
     with_threads(n_threads, [&] { tally.add(cells, divisors); });
-    if (tally.cells_left() > 0) return R_NilValue;
-    const MarkerSums& sums = tally.sums();
-    const Rcpp::RObject out =
-        Rcpp::List::create(Named("wins") = sums.wins, Named("own") = sums.own,
-                           Named("other") = sums.other, Named("detected") = sums.detected);
+}
+
+// The columns of the table of markers, group after group. Ends the tally.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_finish_markers(SEXP started, double pseudo_count, int n_threads) {
+    Rcpp::XPtr<MarkerTally> pointer(started);
+    const MarkerTally& tally = *pointer;
+    const Markers found = r::compute(n_threads, [&] { return tally.markers(pseudo_count); });
     pointer.release();
-    return out;
+    const auto column = [](const arma::mat& x) { return Rcpp::NumericVector(x.begin(), x.end()); };
+    const Rcpp::IntegerVector gene(found.gene.begin(), found.gene.end());
+    return Rcpp::List::create(Named("gene") = gene + 1, Named("auroc") = column(found.auroc),
+                              Named("log2_fold_change") = column(found.log2_fold_change),
+                              Named("detected") = column(found.detected),
+                              Named("detected_others") = column(found.detected_others));
 }
 
 // Genes x pools: the sums over the cells of each pool.

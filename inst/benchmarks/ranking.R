@@ -23,7 +23,7 @@ showTable("Markers", do.call(rbind, lapply(
         shares <- d$train
         shares@x <- shares@x / rep(colSums(shares), diff(shares@p))
         ours <- function() rankGenes(fit, d$train, by = d$label, n_threads = 2)
-        theirs <- function() presto::wilcoxauc(shares, d$label)
+        theirs <- function() presto::wilcoxauc(shares, d$label, nthreads = 2)
         both <- merge(
             ours(), theirs(), by.x = c("group", "gene"),
             by.y = c("group", "feature")

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <fstream>
 #include <queue>
+#include <tuple>
 
 #include "core/parallel.h"
 
@@ -94,26 +95,35 @@ class BundleReader {
     Indices genes_;
 };
 
-// Takes one batch's bundles in rising order of value.
+// Takes one batch's bundles in rising order of value, for a band of genes.
 class Sweep {
   public:
     // `sizes` counts the batch's cells in each group.
-    Sweep(const MarkerDesign& design, const arma::vec& sizes)
-        : log_base_(design.log_base),
+    Sweep(const MarkerDesign& design, const arma::vec& sizes, Range band)
+        : band_(band),
+          log_base_(design.log_base),
           sizes_(sizes),
           present_(arma::find(sizes)),
           column_(arma::cumsum(sizes > 0) - 1),
-          genes_(design.n_genes),
-          slots_(design.n_genes * present_.n_elem) {}
+          genes_(band.size()),
+          slots_(band.size() * present_.n_elem) {}
 
     void take(const Bundle& b) {
         if (b.value != value_) close_ties();
         value_ = b.value;
         Slot* slots = slots_.data() + column_[b.group] * genes_.size();
-        for (const uint32_t* gene = b.genes; gene != b.genes + b.size; ++gene) {
-            if (slots[*gene].tied++ == 0) open_.emplace_back(slots + *gene, &genes_[*gene]);
-            ++genes_[*gene].tied;
+        const uint32_t *at = b.genes, *end = at + b.size;
+        if (band_.begin > 0) at = std::lower_bound(at, end, band_.begin);
+        if (open_.size() < n_open_ + b.size) open_.resize(n_open_ + b.size);
+        Open* open = open_.data() + n_open_;
+        for (; at != end && *at < band_.end; ++at) {
+            const size_t gene = *at - band_.begin;
+            // Without a branch, which ties would make hard to foresee.
+            *open = {slots + gene, &genes_[gene]};
+            open += static_cast<int>(slots[gene].tied++ == 0);
+            ++genes_[gene].seen;
         }
+        n_open_ = open - open_.data();
     }
 
     void merge(const std::vector<MarkerTally::Filed>& filed) {
@@ -138,51 +148,60 @@ class Sweep {
     void add_to(MarkerSums& sums) {
         close_ties();
         const double n = arma::accu(sizes_);
-        parallel_each(genes_.size(), 512, [&](size_t gene) {
-            const double zeros = n - genes_[gene].below;
-            for (const size_t group : present_) {
-                const Slot& slot = slots_[column_[group] * genes_.size() + gene];
-                const double size = sizes_[group];
-                const double ranks = slot.ranks + zeros * (size + slot.detected) / 2;
-                sums.wins.at(gene, group) += ranks - size * size / 2;
-                sums.own.at(gene, group) += (n - size) * slot.sum;
-                sums.other.at(gene, group) += size * std::max(0.0, genes_[gene].sum - slot.sum);
-                sums.detected.at(gene, group) += slot.detected;
+        std::vector<double> totals(genes_.size());
+        const Slot* slot = slots_.data();
+        for (size_t column = 0; column < present_.n_elem; ++column) {
+            for (double& total : totals) total += slot++->sum;
+        }
+        slot = slots_.data();
+        for (const size_t group : present_) {
+            const double size = sizes_[group];
+            for (size_t row = band_.begin; row < band_.end; ++row, ++slot) {
+                const size_t gene = row - band_.begin;
+                const double zeros = n - genes_[gene].seen;
+                const double ranks = slot->ranks + zeros * (size + slot->detected) / 2;
+                sums.wins.at(row, group) += ranks - size * size / 2;
+                sums.own.at(row, group) += (n - size) * slot->sum;
+                sums.other.at(row, group) += size * (totals[gene] - slot->sum);
+                sums.detected.at(row, group) += slot->detected;
             }
-        });
+        }
     }
 
   private:
     struct Gene {
-        double sum = 0;
-        uint32_t below = 0, tied = 0;
+        uint32_t below = 0, seen = 0;  // values under the current one, and up to it
     };
     // A gene in a group. A rank counts the non-zero values below, and half of those that tie.
     struct Slot {
         double ranks = 0, sum = 0;
         uint32_t detected = 0, tied = 0;
     };
+    struct Open {
+        Slot* slot;
+        Gene* gene;
+    };
 
     void close_ties() {
         const double value = log_base_ > 0 ? std::expm1(value_ * std::log(log_base_)) : value_;
-        for (const auto& [slot, gene] : open_) {
-            slot->ranks += slot->tied * (gene->below + 0.5 * gene->tied);
+        for (size_t i = 0; i < n_open_; ++i) {
+            const auto [slot, gene] = open_[i];
+            slot->ranks += 0.5 * slot->tied * (gene->below + gene->seen);
             slot->sum += slot->tied * value;
             slot->detected += std::exchange(slot->tied, 0);
         }
-        for (const auto& [slot, gene] : open_) {
-            gene->sum += gene->tied * value;
-            gene->below += std::exchange(gene->tied, 0);
-        }
-        open_.clear();
+        for (size_t i = 0; i < n_open_; ++i) open_[i].gene->below = open_[i].gene->seen;
+        n_open_ = 0;
     }
 
+    Range band_;
     double log_base_, value_ = 0;
     arma::vec sizes_;
     arma::uvec present_, column_;
     std::vector<Gene> genes_;
     std::vector<Slot> slots_;
-    std::vector<std::pair<Slot*, Gene*>> open_;  // those that have the current value
+    std::vector<Open> open_;  // the first `n_open_` have the current value
+    size_t n_open_ = 0;
 };
 
 }  // namespace
@@ -241,16 +260,45 @@ void MarkerTally::file_away(Range batches) {
 
 void MarkerTally::finish(size_t batch) {
     Batch& own = batches_[batch];
-    Sweep sweep(design_, sizes_.col(batch));
-    if (own.filed.empty()) {
-        sort_by_value(own.bundles);
+    if (!own.filed.empty()) file_away({batch, batch + 1});
+    sort_by_value(own.bundles);
+    parallel_ranges(n_genes(), count_pieces(n_genes(), design_.n_bands), [&](Range band) {
+        Sweep sweep(design_, sizes_.col(batch), band);
         for (const Bundle& b : own.bundles) sweep.take(b);
-    } else {
-        file_away({batch, batch + 1});
         sweep.merge(own.filed);
-    }
-    sweep.add_to(sums_);
+        sweep.add_to(sums_);
+    });
     release(own);
+}
+
+Markers MarkerTally::markers(double pseudo_count) const {
+    const arma::vec cells = arma::sum(sizes_, 1), detected = arma::sum(sums_.detected, 1);
+    const arma::vec pairs = arma::sum(sizes_ % (arma::sum(sizes_).eval() - sizes_.each_row()), 1);
+    const double total = arma::accu(sums_.own) / std::max(1.0, arma::accu(pairs));
+    const double least = total > 0 ? pseudo_count * total : 1;
+    const arma::SizeMat size = arma::size(sums_.own);
+    Markers out{IndexMatrix(size), arma::mat(size), arma::mat(size), arma::mat(size),
+                arma::mat(size)};
+    parallel_for(design_.n_groups, [&](size_t g) {
+        // A group without pairs has been compared with nothing.
+        const double n = std::max(1.0, pairs[g]);
+        std::vector<std::tuple<double, double, uint32_t>> order(n_genes());
+        for (uint32_t i = 0; i < n_genes(); ++i) {
+            const double ratio = (sums_.own(i, g) / n + least) / (sums_.other(i, g) / n + least);
+            order[i] = {-sums_.wins(i, g), -ratio, i};
+        }
+        std::sort(order.begin(), order.end());
+        for (size_t place = 0; place < order.size(); ++place) {
+            const auto [wins, ratio, i] = order[place];
+            out.gene.at(place, g) = i;
+            out.auroc.at(place, g) = -wins / n;
+            out.log2_fold_change.at(place, g) = std::log2(-ratio);
+            out.detected.at(place, g) = sums_.detected(i, g) / cells[g];
+            out.detected_others.at(place, g) = detected[i] - sums_.detected(i, g);
+        }
+        out.detected_others.col(g) /= arma::accu(cells) - cells[g];
+    });
+    return out;
 }
 
 void MarkerTally::release(Batch& batch) {

@@ -20,12 +20,19 @@ struct MarkerSums {
     arma::mat detected;    // cells of the group with a value above zero
 };
 
+// A column for each group, with its genes from the highest AUROC down.
+struct Markers {
+    IndexMatrix gene;
+    arma::mat auroc, log2_fold_change, detected, detected_others;
+};
+
 struct MarkerDesign {
     size_t n_genes = 0, n_groups = 0;
     // For each cell, in the order in which they will come. The group `n_groups` is left out.
     Indices group, batch;
     double log_base = 0;  // in which values are logs, to be undone for the means; or 0
     size_t budget = 0;    // bytes of waiting cells to keep in memory
+    size_t n_bands = 1;   // of genes, swept side by side; no result depends on it
     std::string prefix;   // of the paths of temporary files
 };
 
@@ -45,7 +52,9 @@ class MarkerTally {
 
     size_t n_genes() const { return design_.n_genes; }
     size_t cells_left() const { return design_.group.size() - n_added_; }
-    const MarkerSums& sums() const { return sums_; }
+
+    // Both means of a fold change get `pseudo_count`, as a share of a cell's total.
+    Markers markers(double pseudo_count) const;
 
     // Sorted bundles in a file.
     struct Filed {
