@@ -77,12 +77,16 @@ cpp_follow_genes <- function(blocks, n_genes, divisors, ranks, stretches, n_thre
     .Call(`_vasc_cpp_follow_genes`, blocks, n_genes, divisors, ranks, stretches, n_threads)
 }
 
-cpp_start_markers <- function(n_genes, n_groups, group, batch, log_base, budget, prefix) {
-    .Call(`_vasc_cpp_start_markers`, n_genes, n_groups, group, batch, log_base, budget, prefix)
+cpp_start_markers <- function(n_genes, n_groups, group, batch, log_base, budget, prefix, n_threads) {
+    .Call(`_vasc_cpp_start_markers`, n_genes, n_groups, group, batch, log_base, budget, prefix, n_threads)
 }
 
 cpp_add_markers <- function(started, blocks, divisors, n_threads) {
-    .Call(`_vasc_cpp_add_markers`, started, blocks, divisors, n_threads)
+    invisible(.Call(`_vasc_cpp_add_markers`, started, blocks, divisors, n_threads))
+}
+
+cpp_finish_markers <- function(started, pseudo_count, n_threads) {
+    .Call(`_vasc_cpp_finish_markers`, started, pseudo_count, n_threads)
 }
 
 cpp_pool_cells <- function(blocks, n_genes, pool, n_pools) {

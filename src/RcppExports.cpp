@@ -247,8 +247,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_start_markers
-SEXP cpp_start_markers(int n_genes, int n_groups, const Rcpp::IntegerVector& group, const Rcpp::IntegerVector& batch, double log_base, double budget, const std::string& prefix);
-RcppExport SEXP _vasc_cpp_start_markers(SEXP n_genesSEXP, SEXP n_groupsSEXP, SEXP groupSEXP, SEXP batchSEXP, SEXP log_baseSEXP, SEXP budgetSEXP, SEXP prefixSEXP) {
+SEXP cpp_start_markers(int n_genes, int n_groups, const Rcpp::IntegerVector& group, const Rcpp::IntegerVector& batch, double log_base, double budget, const std::string& prefix, int n_threads);
+RcppExport SEXP _vasc_cpp_start_markers(SEXP n_genesSEXP, SEXP n_groupsSEXP, SEXP groupSEXP, SEXP batchSEXP, SEXP log_baseSEXP, SEXP budgetSEXP, SEXP prefixSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< int >::type n_genes(n_genesSEXP);
@@ -258,20 +258,32 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type log_base(log_baseSEXP);
     Rcpp::traits::input_parameter< double >::type budget(budgetSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type prefix(prefixSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_start_markers(n_genes, n_groups, group, batch, log_base, budget, prefix));
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_start_markers(n_genes, n_groups, group, batch, log_base, budget, prefix, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_add_markers
-Rcpp::RObject cpp_add_markers(SEXP started, const Rcpp::List& blocks, const arma::vec& divisors, int n_threads);
+void cpp_add_markers(SEXP started, const Rcpp::List& blocks, const arma::vec& divisors, int n_threads);
 RcppExport SEXP _vasc_cpp_add_markers(SEXP startedSEXP, SEXP blocksSEXP, SEXP divisorsSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type started(startedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
     Rcpp::traits::input_parameter< const arma::vec& >::type divisors(divisorsSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_add_markers(started, blocks, divisors, n_threads));
+    cpp_add_markers(started, blocks, divisors, n_threads);
+    return R_NilValue;
+END_RCPP
+}
+// cpp_finish_markers
+Rcpp::List cpp_finish_markers(SEXP started, double pseudo_count, int n_threads);
+RcppExport SEXP _vasc_cpp_finish_markers(SEXP startedSEXP, SEXP pseudo_countSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type started(startedSEXP);
+    Rcpp::traits::input_parameter< double >::type pseudo_count(pseudo_countSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_finish_markers(started, pseudo_count, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -424,8 +436,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_cell_draws", (DL_FUNC) &_vasc_cpp_cell_draws, 2},
     {"_vasc_cpp_without_genes", (DL_FUNC) &_vasc_cpp_without_genes, 3},
     {"_vasc_cpp_follow_genes", (DL_FUNC) &_vasc_cpp_follow_genes, 6},
-    {"_vasc_cpp_start_markers", (DL_FUNC) &_vasc_cpp_start_markers, 7},
+    {"_vasc_cpp_start_markers", (DL_FUNC) &_vasc_cpp_start_markers, 8},
     {"_vasc_cpp_add_markers", (DL_FUNC) &_vasc_cpp_add_markers, 4},
+    {"_vasc_cpp_finish_markers", (DL_FUNC) &_vasc_cpp_finish_markers, 3},
     {"_vasc_cpp_pool_cells", (DL_FUNC) &_vasc_cpp_pool_cells, 4},
     {"_vasc_cpp_count_rows", (DL_FUNC) &_vasc_cpp_count_rows, 1},
     {"_vasc_cpp_fill_buckets", (DL_FUNC) &_vasc_cpp_fill_buckets, 5},
