@@ -44,8 +44,6 @@ test_that("the memory that a Slurm job asked for is a limit", {
 test_that("ulimit's limits count what the process has mapped", {
     skip_if_not(file.exists("/proc/self/limits"))
     skip_if_not_really_installed()
-    # Under AddressSanitizer a process maps terabytes.
-    skip_if(nzchar(Sys.getenv("ASAN_OPTIONS")))
     code <- paste(
         "left <- vasc:::memoryLeft(); used <- ps::ps_memory_info();",
         "cat(left + used[[commandArgs(TRUE)]])"
