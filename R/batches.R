@@ -16,24 +16,33 @@ alignBatches <- function(view, factors, source, told, resources) {
     unseen <- rowSums(unknown[, given | several, drop = FALSE]) > 0 |
         !all(names(batch) %in% names(factors$levels))
     groups <- split(which(unseen), joinVariables(batch)[unseen], drop = TRUE)
-    view$unseen <- lapply(unname(groups), alignBatch, view, source, resources)
+    view$unseen <- lapply(unname(groups), function(cells) {
+        list(
+            cells = cells, sampled = 1L, evidence = 1, distance = 0, support = 1
+        )
+    })
+    added <- lapply(seq_along(groups), function(level) {
+        fitNewBatch(groups[[level]], level, view, source, resources)
+    })
     level <- rep(NO_LEVEL, n)
     level[unlist(groups)] <- rep(seq_along(groups), lengths(groups))
     view$design$batches <- cbind(view$design$batches, level)
-    shifts <- lapply(view$unseen, `[[`, "shift")
-    view$engine <- withShifts(view$engine, shifts)
+    view$engine$corrections$design <- c(
+        view$engine$corrections$design, Filter(Negate(is.null), added)
+    )
     view
 }
 
-# By some of its `cells`, whose places among them are `sampled`.
-alignBatch <- function(cells, view, source, resources) {
-    sampled <- spreadSample(length(cells), SKETCH$pilot)
-    parts <- readSample(cells[sampled], source, view$reading, resources)
-    given <- newCells(
-        lapply(parts, `[[`, "block"), view$reading, view$design, cells[sampled]
-    )
-    c(
-        list(cells = cells, sampled = sampled),
-        cpp_align(view$engine, given, resources$n_threads)
+# Of the training cells and of a new batch, this many are enough to match them.
+MATCHED_CELLS <- 4000
+
+fitNewBatch <- function(cells, level, view, source, resources) {
+    cells <- cells[spreadSample(length(cells), MATCHED_CELLS)]
+    parts <- readSample(cells, source, view$reading, resources)
+    blocks <- lapply(parts, `[[`, "block")
+    cpp_fit_new_batch(
+        view$engine, newCells(blocks, view$reading, view$design, cells),
+        spreadSample(view$engine$reference$dim[2], MATCHED_CELLS),
+        ncol(view$design$batches), level - 1L, resources$n_threads
     )
 }

@@ -114,3 +114,10 @@ joinVariables <- function(batch) {
 
 # NULL, or the labels that a model keeps, with one for each cell of its fit.
 keptLabels <- function(model) modelFactors(model)$labels
+
+# Adds the labels that guide the merging of batches, with 1 for none.
+withGuide <- function(design, labels) {
+    if (ncol(design$batches) == 0 || !is.factor(labels)) return(design)
+    numbers <- replace(as.integer(labels), is.na(labels), 0L) + 1L
+    c(design, list(labels = as.matrix(numbers)))
+}

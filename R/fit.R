@@ -36,7 +36,7 @@ loadJob <- function(job, source, subset_row, logged, design, resources) {
         reading = readingAt(role, scale), unlogged = source$bases,
         signature = list(
             role, found$cells, survey$fingerprint[found$cells], scale$logged,
-            c(own$batches, own$covariates)
+            c(own$batches, own$covariates, own$labels)
         )
     ))
     withGeneLists(job, batch[found$cells], source, resources$n_threads)

@@ -13,7 +13,7 @@ print.vasc <- function(x, ...) {
     given <- x
     x <- openFit(x, "x")
     writeLines(strwrap(exdent = 2, c(
-        describeMap(x), describeInput(x), describeRemoved(x$model),
+        describeMap(x), describeInput(x), describeRemoved(x),
         describeTraining(x)
     )))
     steps <- nextSteps(x)
@@ -47,14 +47,31 @@ describeInput <- function(fit) {
     c(learned, describeLogged(modelScale(fit$model)))
 }
 
-describeRemoved <- function(model) {
-    factors <- modelFactors(model)
-    merged <- Filter(function(levels) length(levels) > 1, factors$levels)
+describeRemoved <- function(fit) {
+    factors <- modelFactors(fit$model)
+    several <- Filter(function(levels) length(levels) > 1, factors$levels)
     c(
-        sprintf("Batches merged: %s.", vapply(merged, listSome, "")),
+        vapply(names(several), function(name) {
+            paste0(
+                "Batches: ", listSome(several[[name]]), ".",
+                describeMerging(fit$batches[fit$batches$variable == name, ])
+            )
+        }, ""),
         if (length(factors$covariates) > 0) {
             paste0("Covariates removed: ", listSome(factors$covariates), ".")
         }
+    )
+}
+
+# An older model has no measurements.
+describeMerging <- function(batches) {
+    if (is.null(batches)) return("")
+    mixing <- vapply(
+        batches[c("before", "after")], stats::weighted.mean, 0, batches$cells
+    )
+    paste0(
+        sprintf(" Their mixing went from %.2f to %.2f", mixing[1], mixing[2]),
+        if (!is.null(whyApart(batches))) ", and some stay apart", "."
     )
 }
 

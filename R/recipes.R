@@ -19,6 +19,7 @@ paperSettings <- function(n) {
 # src/recipes/fast/options.h says what those mean that vascControl() lacks.
 fastSettings <- function(n) {
     list(
+        batch_strength = 1,
         max_cells = 20000, n_pcs = 70, most_depth = 1e6, noise_floor = 0.02,
         excess_power = 0.2, score_variance = 25, dropout = 0.02, encoder = 32,
         n_latent = 32, variance = "learned", start_log_variance = -2,
@@ -27,8 +28,7 @@ fastSettings <- function(n) {
         learning_rate = 7e-3, likelihood_rate = 5, decoder_gain = 1.5,
         most_shrinkage = 0.3,
         batch_size = 256, epoch_steps = 20, warm_up = 0.05, cool_down = 0.6,
-        max_epochs = max(5, ceiling(0.36 * sqrt(n))), evening = 0.12,
-        noise_share = 0.5, scored_weight = 0.7, whitening = 0.39,
+        max_epochs = max(5, ceiling(0.36 * sqrt(n))),
         n_neighbours = 13, neighbour_weight = 1, anchor_weight = 0.002
     )
 }

@@ -111,12 +111,13 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
                  seed = NULL, n_threads = NULL, device = c("cpu", "cuda"),
                  control = vascControl(), BPPARAM = NULL,
                  verbose = interactive(), ..., covariates = NULL,
-                 labels = NULL) {
+                 batch_strength = 1, labels = NULL) {
     recipe <- checkChoice(recipe, names(RECIPES))
     device <- checkChoice(device, c("cpu", "cuda"))
     checkCount(ncomponents, max = LIMITS$components)
     checkCount(n_runs, max = LIMITS$runs)
     if (!is.null(seed)) checkCount(seed, min = -.Machine$integer.max)
+    checkNumber(batch_strength, 0, 100)
     checkFlag(logged, na = TRUE)
     checkFlag(verbose)
     checkThat(inherits(control, "vascControl"), "control", "from vascControl()")
@@ -141,9 +142,18 @@ vasc <- function(x, ncomponents = 2, recipe = c("fast", "paper"), batch = NULL,
         device = device, control = control, n_runs = n_runs, verbose = verbose,
         settings = resolveSettings(recipe, control, ncomponents, source$dim[2])
     )
-    job <- loadJob(job, source, subset_row, logged, design, resources)
+    if (!is.null(batch)) job$settings$batch_strength <- batch_strength
+    job <- loadJob(
+        job, source, subset_row, logged, withGuide(design, factors$labels),
+        resources
+    )
     results <- runEach(
         plan$runs, trainRun, resources, job = job, remote = device == "cuda"
     )
-    assembleFit(results, job, source, factors, design, resources)
+    fit <- assembleFit(results, job, source, factors, design, resources)
+    if (!is.null(batch)) {
+        fit$batches <- measureMerging(fit, results, job, batch, resources)
+        warnIfApart(fit$batches, batch_strength)
+    }
+    fit
 }

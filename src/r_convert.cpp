@@ -108,11 +108,15 @@ Input as_input(const List& blocks, const List& reading) {
 
 Design as_design(const List& design, size_t n_cells) {
     const Rcpp::IntegerMatrix batches = design["batches"];
-    Design out{IndexMatrix(batches.ncol(), n_cells), from_rows(design["covariates"])};
+    Design out{IndexMatrix(batches.ncol(), n_cells), from_rows(design["covariates"]), {}};
     require(static_cast<size_t>(batches.nrow()) == n_cells && out.covariates.n_cols == n_cells,
             "There must be batches and covariates for each cell.");
     const Indices levels = as_indices(batches, std::numeric_limits<int>::max());
     for (size_t i = 0; i < levels.size(); ++i) out.batches.at(i / n_cells, i % n_cells) = levels[i];
+    if (design.containsElementNamed("labels")) {
+        out.labels = as_indices(design["labels"], std::numeric_limits<int>::max());
+        require(out.labels.size() == n_cells, "There must be a label for each cell.");
+    }
     return out;
 }
 

@@ -10,8 +10,7 @@ constexpr const char* kMisfitCells = "The model is damaged: its cells do not fit
 inline Design design_for(const Model& model, const Rcpp::List& given, size_t n_cells) {
     Design design = as_design(given, n_cells);
     require(design.covariates.n_rows == model.design.n_covariates &&
-                design.batches.n_rows >= model.design.n_levels.size() &&
-                design.batches.n_rows == model.corrections.batches.size(),
+                design.batches.n_rows >= model.design.n_levels.size(),
             "The model is damaged: its batches or covariates differ.");
     return design;
 }

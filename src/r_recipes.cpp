@@ -33,7 +33,8 @@ fast::Options as_fast_options(const Rcpp::List& settings) {
     o.noise_floor = settings["noise_floor"];
     o.excess_power = settings["excess_power"];
     o.score_variance = settings["score_variance"];
-    o.space.n_dimensions = o.n_latent = settings["n_latent"];
+    o.batch_strength = settings["batch_strength"];
+    o.n_latent = settings["n_latent"];
     o.start_log_variance = settings["start_log_variance"];
     o.sampled_genes = settings["sampled_genes"];
     o.gene_prior = settings["gene_prior"];
@@ -43,10 +44,6 @@ fast::Options as_fast_options(const Rcpp::List& settings) {
     o.epoch_steps = settings["epoch_steps"];
     o.warm_up = settings["warm_up"];
     o.cool_down = settings["cool_down"];
-    o.space.evening = settings["evening"];
-    o.space.noise_share = settings["noise_share"];
-    o.space.whitening = settings["whitening"];
-    o.space.scored_weight = settings["scored_weight"];
     o.layout.n_dimensions = settings["ncomponents"];
     o.layout.n_neighbours = settings["n_neighbours"];
     o.layout.neighbour_weight = settings["neighbour_weight"];

@@ -127,7 +127,8 @@ VASC_INSTANTIATE(Weights);
 VASC_INSTANTIATE(Progress);
 VASC_INSTANTIATE(Codes);
 VASC_INSTANTIATE(FirstLayer);
-VASC_INSTANTIATE(BatchShift);
+VASC_INSTANTIATE(Experts);
+VASC_INSTANTIATE(MixtureOptions);
 VASC_INSTANTIATE(Matrix);
 
 List wrap_placed(const Placed& cells) {

@@ -75,5 +75,7 @@ Rcpp::List cpp_train(const Rcpp::List& blocks, const Rcpp::List& reading, const 
     return List::create(
         Named("stopped") = out.stop == Stop::kConverged ? "converged" : "max_epochs",
         Named("engine") = r::save(out.fitted.model), Named("progress") = r::save(out.progress),
-        Named("placed") = r::wrap_placed(out.fitted.cells));
+        Named("placed") = r::wrap_placed(out.fitted.cells),
+        Named("unmerged") = r::wrap_rows(out.fitted.merging.before),
+        Named("links") = out.fitted.merging.links);
 }

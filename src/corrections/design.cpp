@@ -5,21 +5,26 @@
 namespace vasc {
 
 Design Design::of_cells(const Indices& cells) const {
-    Design some{IndexMatrix(batches.n_rows, cells.size()), columns_of(covariates, cells)};
+    Design some{IndexMatrix(batches.n_rows, cells.size()), columns_of(covariates, cells),
+                labels.empty() ? labels : elements_of(labels, cells)};
     for (size_t j = 0; j < cells.size() && batches.n_rows > 0; ++j) {
         some.batches.col(j) = batches.col(cells[j]);
     }
     return some;
 }
 
-Indices Design::levels(size_t variable) const {
-    const arma::Col<uint32_t> row = row_of(batches, variable);
-    return {row.begin(), row.end()};
+Indices Design::cells_of(size_t variable, size_t level) const {
+    Indices cells;
+    for (uint32_t j = 0; j < batches.n_cols && variable < batches.n_rows; ++j) {
+        if (batches.at(variable, j) == level) cells.push_back(j);
+    }
+    return cells;
 }
 
 Design DesignCode::neutral(size_t n_cells) const {
     return {IndexMatrix(n_levels.size(), n_cells, arma::fill::value(UINT32_MAX)),
-            arma::zeros<Matrix>(n_covariates, n_cells)};
+            arma::zeros<Matrix>(n_covariates, n_cells),
+            {}};
 }
 
 size_t DesignCode::size() const {

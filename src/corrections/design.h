@@ -8,9 +8,11 @@ namespace vasc {
 struct Design {
     IndexMatrix batches;  // variables x cells: levels, counted from 0
     Matrix covariates;    // covariates x cells, standardised over the training cells
+    // Empty, or for each training cell a label counted from 1, or 0 for none.
+    Indices labels;
 
     Design of_cells(const Indices& cells) const;
-    Indices levels(size_t variable) const;
+    Indices cells_of(size_t variable, size_t level) const;
 };
 
 // How the decoder is told a design: each covariate, then an indicator for each level of each

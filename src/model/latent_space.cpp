@@ -7,57 +7,74 @@
 namespace vasc {
 namespace {
 
-Affine scale_rows(const Affine& map, const Vector& scale) {
-    return {map.weight.each_col() % scale, map.bias % scale};
+constexpr float kScoredWeight = 0.5F;
+
+Affine then(const Affine& first, const Matrix& second) {
+    return {times(second, first.weight), times(second, first.bias)};
 }
 
-// Those far below the widest are rounding error, and are raised to a floor.
-Vector variances(const Affine& axes, const Matrix& points) {
-    constexpr float kLeast = 1e-4F;
-    const Vector variance = arma::mean(arma::square(apply(axes, points)), 1);
-    return variance + kLeast * variance.max() + 1e-20F;
+// The symmetric matrix with these axes, and these factors along them.
+Matrix along_axes(const Matrix& axes, const Vector& factors) {
+    return times_t(scale_columns(axes, factors), axes);
 }
 
-// The leading directions of the hidden layer, by how much they change the decoded counts.
+// The leading directions of the hidden layer under the decoder's Fisher metric.
 Affine decoded_view(const Matrix& gene_weights, const Vector& information, const Matrix& hidden,
-                    const SpaceOptions& options) {
+                    size_t n_dimensions) {
     const Matrix weighted = scale_columns(gene_weights, arma::sqrt(information));
     const Eigen metric = eigen_symmetric(times_t(weighted, weighted));
-    const Matrix root = scale_columns(metric.vectors, arma::sqrt(arma::abs(metric.values))).t();
-    const Affine axes = principal_axes(times(root, hidden), options.n_dimensions);
-    const Affine view{times(axes.weight, root), axes.bias};
-    return scale_rows(view, arma::pow(variances(view, hidden), -options.evening));
+    const Matrix root = along_axes(metric.vectors, arma::sqrt(arma::abs(metric.values)));
+    const Affine axes = principal_axes(times(root, hidden), n_dimensions);
+    return {times(axes.weight, root), axes.bias};
 }
 
-// Each component is shrunk by some of its share of noise, which the narrowest ones show.
-Affine scored_view(const Matrix& scores, const SpaceOptions& options) {
-    const Affine axes = principal_axes(scores, scores.n_rows);
-    const Vector variance = variances(axes, scores);
-    const float noise = options.noise_share * variance[variance.n_elem * 9 / 10];
-    return scale_rows(axes, arma::sqrt(arma::clamp(1 - noise / variance, 0, 1)) %
-                                arma::pow(variance, -options.evening));
-}
-
-// Narrows the directions in which neighbours differ most. Clustering cuts a type along them, and
-// they hide the narrow directions that set a rare type apart.
-Matrix whitening(const Matrix& points, float power) {
-    constexpr size_t kMostCells = 2000, kNeighbours = 15, kCellsPerNeighbour = 6, kStride = 3;
-    constexpr float kFloor = 0.1F;      // of the mean variance between neighbours
+// Within-class covariance normalisation, with neighbours in place of classes. Clustering cuts a
+// type along the directions in which neighbours differ most, and they hide the narrow directions
+// that set a rare type apart.
+Matrix neighbour_metric(const Matrix& points) {
+    constexpr size_t kMostCells = 2000, kNeighbours = 10;
+    // Among fewer cells, neighbours are often of other types, and their differences are no noise.
+    constexpr float kFewCells = 300;
     constexpr float kRounding = 1e-5F;  // all that copies of a cell differ by
     const Matrix some = unit_columns(points.head_cols(std::min<size_t>(kMostCells, points.n_cols)));
-    const size_t k = std::clamp<size_t>(some.n_cols / kCellsPerNeighbour, 1, kNeighbours);
-    const IndexMatrix near = find_nearest(some, k).index;
+    const IndexMatrix near = find_nearest(some, kNeighbours).index;
     Matrix scatter(some.n_rows, some.n_rows, arma::fill::zeros);
-    for (size_t rank = 0; rank < k; rank += kStride) {
+    for (size_t rank = 0; rank < near.n_rows; ++rank) {
         const Matrix steps = some - some.cols(arma::conv_to<arma::uvec>::from(near.row(rank)));
         scatter += times_t(steps, steps) / static_cast<float>(some.n_cols);
     }
-    // Among few cells, neighbours are often of other types, and their differences are no noise.
-    constexpr float kHalfTrusted = 300;
-    power /= 1 + std::pow(kHalfTrusted / static_cast<float>(some.n_cols), 2.0F);
     const Eigen eigen = eigen_symmetric(scatter);
-    const Vector width = eigen.values + kFloor * arma::mean(eigen.values) + kRounding;
-    return scale_columns(eigen.vectors, arma::pow(width, -power)).t();
+    const float ridge = 1 + std::pow(kFewCells / static_cast<float>(some.n_cols), 2.0F);
+    const Vector widths = eigen.values / (ridge * arma::mean(eigen.values) + kRounding);
+    return along_axes(eigen.vectors, 1 / (1 + widths));
+}
+
+// Doubles the directions in which Fisher's discriminant analysis finds that the labels differ.
+// Those of labels that follow nothing stay below the Marchenko-Pastur edge, and are left alone.
+Matrix label_metric(const Matrix& points, const Indices& labels) {
+    const size_t d = points.n_rows;
+    Matrix metric(d, d, arma::fill::eye);
+    const arma::uvec all = arma::conv_to<arma::uvec>::from(labels), known = arma::find(all);
+    if (known.n_elem <= d) return metric;
+    Matrix cells = unit_columns(points.cols(known));
+    cells.each_col() -= arma::mean(cells, 1);
+    const Eigen total = eigen_symmetric(times_t(cells, cells));
+    const Matrix white = along_axes(
+        total.vectors, 1 / arma::sqrt(arma::abs(total.values) + 1e-6F * total.values[0] + 1e-20F));
+    Matrix sums(d, all.max() + 1, arma::fill::zeros);
+    Vector sizes(sums.n_cols, arma::fill::zeros);
+    for (size_t j = 0; j < known.n_elem; ++j) {
+        sums.col(all[known[j]]) += cells.col(j);
+        ++sizes[all[known[j]]];
+    }
+    const Matrix means = times(white, scale_columns(sums, 1 / arma::sqrt(sizes + 1e-6F)));
+    const Eigen between = eigen_symmetric(times_t(means, means));
+    const float edge = std::pow(std::sqrt(d) + std::sqrt(arma::accu(sizes > 0)), 2) / known.n_elem;
+    const size_t n_found = arma::accu(between.values > edge);
+    if (n_found == 0) return metric;
+    Matrix axes = times(white, Matrix(between.vectors.head_cols(n_found))).t();
+    orthonormalise_rows(axes);
+    return metric + times(Matrix(axes.t()), axes);
 }
 
 Matrix both_views(const LatentSpace& space, const Matrix& hidden, const Matrix& scores) {
@@ -73,17 +90,19 @@ Matrix apply(const LatentSpace& space, const Matrix& hidden, const Matrix& score
 }
 
 LatentSpace fit_latent_space(const Matrix& gene_weights, const Vector& information,
-                             const Matrix& hidden, const Matrix& scores,
-                             const SpaceOptions& options) {
+                             const SpaceCells& cells, size_t n_dimensions) {
     LatentSpace space;
-    space.decoded = decoded_view(gene_weights, information, hidden, options);
-    space.scored = scored_view(scores, options);
-    space.scored_weight = options.scored_weight;
-    const Matrix views = both_views(space, hidden, scores);
-    const Affine axes = principal_axes(views, options.n_dimensions);
-    const Matrix white = whitening(apply(axes, views), options.whitening);
-    space.joined = {times(white, axes.weight), times(white, axes.bias)};
-    space.turned = principal_axes(unit_columns(apply(space.joined, views)), options.n_dimensions);
+    space.decoded = decoded_view(gene_weights, information, cells.hidden, n_dimensions);
+    space.scored = {arma::eye<Matrix>(cells.scores.n_rows, cells.scores.n_rows),
+                    -arma::mean(cells.scores, 1)};
+    space.scored_weight = kScoredWeight;
+    const Matrix views = both_views(space, cells.hidden, cells.scores);
+    space.joined = principal_axes(views, n_dimensions);
+    space.joined = then(space.joined, neighbour_metric(apply(space.joined, views)));
+    if (!cells.labels.empty()) {
+        space.joined = then(space.joined, label_metric(apply(space.joined, views), cells.labels));
+    }
+    space.turned = principal_axes(unit_columns(apply(space.joined, views)), n_dimensions);
     return space;
 }
 

@@ -11,30 +11,25 @@ struct LatentSpace {
     Affine decoded;           // from the decoder's last hidden layer
     Affine scored;            // from the first layer's scores
     float scored_weight = 1;  // against the decoded view
-    Affine joined;            // from both views
+    Affine joined;            // from both views, with the metric
     Affine turned;            // a rotation, so that the widest direction comes first
 
     bool empty() const { return joined.weight.empty(); }
     VASC_SAVED(decoded, scored, scored_weight, joined, turned)
 };
 
-struct SpaceOptions {
-    size_t n_dimensions = 0;
-    float evening = 0;      // each view's components are divided by their variance to this power
-    float noise_share = 0;  // of a component's noise, the share by which it is shrunk
-    float whitening =
-        0;  // directions are divided by their variance between neighbours to this power
-    float scored_weight = 0;
-};
-
 // Dimensions x cells.
 Matrix apply(const LatentSpace& space, const Matrix& hidden, const Matrix& scores);
 
+// The training cells, in random order.
+struct SpaceCells {
+    const Matrix &hidden, &scores;
+    const Indices& labels;  // as in Design
+};
+
 // `gene_weights` is the output layer, hidden x genes, and `information` says how much a change in
-// each gene's logit shows in its counts. `hidden` and `scores` are the training cells', in random
-// order.
+// each gene's logit shows in its counts.
 LatentSpace fit_latent_space(const Matrix& gene_weights, const Vector& information,
-                             const Matrix& hidden, const Matrix& scores,
-                             const SpaceOptions& options);
+                             const SpaceCells& cells, size_t n_dimensions);
 
 }  // namespace vasc

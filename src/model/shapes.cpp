@@ -38,26 +38,11 @@ bool first_layer_fits(const FirstLayer& first) {
 }
 
 bool corrections_fit(const Corrections& c, size_t n_scores, size_t n_covariates) {
-    const auto at_landmarks = [&](const Landmarks& landmarks, const Matrix& values) {
-        return arma::size(landmarks.places) == arma::size(values) && values.n_rows == n_scores &&
-               values.n_cols > 0;
-    };
-    const CovariateEffects& effects = c.covariates;
-    return c.depth.changes.size() == c.depth.log_molecules.n_elem && c.depth.changes.size() != 1 &&
+    return c.options.is_sound() && c.depth.changes.size() == c.depth.log_molecules.n_elem &&
+           c.depth.changes.size() != 1 &&
            all(c.depth.changes,
                [&](const Affine& x) { return fits(x, n_scores) && x.bias.n_elem == n_scores; }) &&
-           effects.local.size() == n_covariates &&
-           (n_covariates == 0 ||
-            arma::size(effects.slopes) == arma::size(n_scores, n_covariates)) &&
-           all(effects.local,
-               [&](const Matrix& x) { return at_landmarks(effects.landmarks, x); }) &&
-           all(c.batches, [&](const BatchCorrection& b) {
-               return (b.narrowing.empty() ||
-                       arma::size(b.narrowing) == arma::size(n_scores, n_scores)) &&
-                      all(b.shifts, [&](const BatchShift& s) {
-                          return s.moves.empty() || at_landmarks(s.landmarks, s.moves);
-                      });
-           });
+           all(c.design, [&](const Experts& x) { return x.fits(n_scores, n_covariates); });
 }
 
 bool network_fits(const Model& model) {

@@ -12,9 +12,16 @@ namespace vasc {
 // Runs one named stage of work on the fit's threads.
 using RunStage = std::function<void(const char* name, const std::function<void()>& work)>;
 
+// What is needed to tell users how far their batches were merged. Empty without a design.
+struct Merging {
+    Matrix before;               // the training cells' scores
+    std::vector<Indices> links;  // for each variable, the first level that each level is linked to
+};
+
 struct Fitted {
     Model model;
     Placed cells;  // the training cells, in the order of the input
+    Merging merging;
 };
 
 // One model, and the cells that it is fitted to.

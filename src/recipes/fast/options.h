@@ -2,7 +2,6 @@
 #pragma once
 
 #include "map/layout.h"
-#include "model/latent_space.h"
 #include "train/options.h"
 
 namespace vasc::fast {
@@ -14,6 +13,8 @@ struct Options : TrainingOptions {
     float noise_floor = 0;     // added to a gene's sampling variance before it is divided by
     float excess_power = 0;    // of the ratio of its variance to that, which it is multiplied by
     float score_variance = 0;  // of all components together
+
+    float batch_strength = 1;
 
     // Network and training.
     float start_log_variance = 0;
@@ -28,7 +29,6 @@ struct Options : TrainingOptions {
 
     // Results.
     size_t calibration_cells = 128;  // on which the chances of a zero are checked
-    SpaceOptions space;
     LayoutOptions layout;
 };
 

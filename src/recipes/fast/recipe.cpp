@@ -1,5 +1,6 @@
 #include "recipes/fast/recipe.h"
 
+#include "corrections/mixture.h"
 #include "recipes/fast/calibration.h"
 #include "recipes/fast/step.h"
 
@@ -12,21 +13,19 @@ Vector gene_information(const Vector& mean_share, double depth) {
     return counts / (1 + counts);
 }
 
-// Whitening would widen the directions that the correction of batches has narrowed. Evening then
-// stands in for it, so that rare types keep their weight.
-SpaceOptions space_for(const Corrections& corrections, SpaceOptions options) {
-    for (const BatchCorrection& batches : corrections.batches) {
-        if (batches.narrowing.empty()) continue;
-        options.evening += options.whitening / 2;
-        options.whitening = 0;
-    }
-    return options;
-}
-
 }  // namespace
 
 void FastRecipe::set_up(const RunStage& stage) {
     set_ = fast::set_up(input_, design_, options_, stage, start_);
+    start_.corrections.options.strength = options_.batch_strength;
+    if (set_.design.batches.empty() && set_.design.covariates.empty()) return;
+    stage("batches", [&] {
+        Merged merged = fit_mixture(set_.scores, set_.design, start_.corrections.options);
+        merging_ = {set_.scores, std::move(merged.links)};
+        if (merged.experts.gate.bias.empty()) return;
+        set_.scores += moves_of(merged.experts, set_.scores, set_.design);
+        start_.corrections.design = {std::move(merged.experts)};
+    });
 }
 
 Weights FastRecipe::starting_weights() const {
@@ -38,7 +37,7 @@ std::unique_ptr<Stepper> FastRecipe::make_stepper(Weights& weights) const {
 }
 
 Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& stage) const {
-    Fitted out{start_, {}};
+    Fitted out{start_, {}, merging_};
     Model& model = out.model;
     model.network = std::move(network);
     model.n_latent = options_.n_latent;
@@ -48,12 +47,14 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
     const auto in_input_order = [&](const Matrix& x) { return columns_of(x, back); };
     model.reference = in_input_order(set_.scores);
 
+    if (!merging_.before.empty()) out.merging.before = in_input_order(merging_.before);
+
     Matrix latent;
     stage("latent space", [&] {
         const Matrix points = encode(model, set_.scores), hidden = decode_hidden(model, points);
-        model.space = fit_latent_space(model.network.output.weight,
-                                       gene_information(set_.mean_share, model.depth), hidden,
-                                       set_.scores, space_for(model.corrections, options_.space));
+        model.space = fit_latent_space(
+            model.network.output.weight, gene_information(set_.mean_share, model.depth),
+            {hidden, set_.scores, set_.design.labels}, options_.n_latent);
         latent = apply(model.space, hidden, set_.scores);
         model.readout = Counts{options_.zero_inflation, arma::median(size_of(set_.sizes, kTotal)),
                                input_.log_base > 0 ? static_cast<float>(input_.log_base) : 2,

@@ -24,6 +24,7 @@ class FastRecipe : public Recipe {
     Design design_;
     Options options_;
     TrainingSet set_;
+    Merging merging_;
     Model start_;  // the parts that set_up() solves
 };
 

@@ -183,7 +183,6 @@ TrainingSet set_up(const Input& input, const Design& design, const Options& opti
                                                        static_cast<float>(model.depth));
         correct_depth(model.corrections.depth, size, set.scores);
         model.design = code_for(set.design);
-        fit_design_corrections(set.design, set.scores, model.corrections);
     });
     return set;
 }
