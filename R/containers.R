@@ -109,10 +109,10 @@ layerSource <- function(layout, group, layer) {
 # The object's counts, where `source` holds something else and there are any.
 countsInstead <- function(source, layout) {
     own <- source$origin
-    if (promisesCounts(layout, own[2], own[1]) && holdsCounts(source)) {
+    if (promisesCounts(layout, own[2], own[1]) && holdsAmounts(source)) {
         return(source)
     }
-    found <- Filter(holdsCounts, otherCounts(layout, source))
+    found <- Filter(holdsAmounts, otherCounts(layout, source))
     if (length(found) == 0) return(source)
     names <- vapply(found, nameOrigin, "")
     if (length(found) > 1) {
@@ -153,12 +153,6 @@ otherCounts <- function(layout, source) {
         layers <- layers[promisesCounts(layout, group, layers)]
         lapply(layers, layerSource, layout = layout, group = group)
     }))
-}
-
-holdsCounts <- function(source) {
-    values <- sampleCells(source)@x
-    isTRUE(all(values >= 0) &&
-        (all(values == round(values)) || any(values > LARGEST_LOG)))
 }
 
 # As the arguments that would choose it.

@@ -32,8 +32,9 @@ nameAxes <- function(x, cells) `dimnames<-`(x, axisNames(x, cells, "VASC"))
 # One checked pass. `told` holds the cells' `batch` and `covariates`, if known.
 placeCells <- function(model, source, told, logged, novelty, resources) {
     checkFlag(logged, na = TRUE)
+    source <- inOneUnit(source, told$batch, logged)
     scale <- guessNewScale(model, source, logged)
-    view <- viewOf(model, source, scale, resources$n_threads)
+    view <- viewOf(model, source, scale, resources$n_threads, told$batch)
     view <- alignBatches(view, modelFactors(model), source, told, resources)
     known <- if (novelty) {
         list(

@@ -238,28 +238,6 @@ divisorsOf <- function(values, totals) {
     replace(totals, !values$by_depth | totals == 0, 1)
 }
 
-# A source of the whole counts that these values are the logs of, or NULL.
-countsBehindLogs <- function(source) {
-    logs <- sampleCells(source)@x
-    base <- Find(function(base) {
-        # Large numbers always look whole, so a count of 1 must be among them.
-        whole <- round(base^logs)
-        any(whole == 2) && all(abs(logs - log(whole, base)) < 1e-3)
-    }, c(2, exp(1), 10))
-    if (is.null(base)) return(NULL)
-    replace(source, "read", list(unloggingReader(source$read, base)))
-}
-
-unloggingReader <- function(read, base) {
-    force(read)
-    force(base)
-    function(cells) {
-        block <- compactBlock(read(cells))
-        block$x@x <- round(base^block$x@x) - 1
-        block
-    }
-}
-
 checkDepthIsKnown <- function(model, source) {
     n_genes <- sum(modelledRows(model))
     if (source$dim[1] < n_genes / 2) {

@@ -5,6 +5,9 @@ upgradeFormat2Fit <- function(fit) {
     model <- fit$model
     model[c("format_version", "checksum")] <- NULL
     model$engine <- upgradeFormat2Engine(model$engine)
+    # A cell's smallest value was a molecule, and only exact values were proof.
+    model$scale$rule <- list(molecule_quantile = 0, most_misfit = 0.002)
+    model$scale$partial <- integer()
     fit$model <- seal(model)
     fit
 }
