@@ -35,6 +35,7 @@ asVariables <- function(given, x, source, argument) {
         given <- cellColumns(given, x, source, argument)
     }
     checkNotPerGene(given, source, argument)
+    checkVariables(given, argument)
     variables <- if (rlang::is_bare_list(given)) {
         lapply(given, matchCells, source$cells, n, argument)
     } else {

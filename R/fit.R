@@ -17,7 +17,7 @@ loadJob <- function(job, source, subset_row, logged, design, resources) {
         resources
     )
     survey <- found$survey
-    checkFiltered(source, survey)
+    if (!isFALSE(job$control$check_droplets)) checkFiltered(source, survey)
     checkNoEmptyCells(survey, source, "x", "subset_row")
     recipe <- RECIPES[[job$settings$recipe]]
     scale <- recipe$rescale(
@@ -86,10 +86,7 @@ chooseRows <- function(source, subset_row) {
     n <- source$dim[1]
     chosen <- rep(is.null(subset_row), n)
     if (!is.null(subset_row)) {
-        rows <- locateGenes(
-            subset_row, source$genes, n, "subset_row", source$cells
-        )
-        chosen[rows] <- TRUE
+        chosen[locateRows(subset_row, source, "subset_row")] <- TRUE
     }
     if (sum(chosen) < LIMITS$min_genes || source$dim[2] < LIMITS$min_cells) {
         fail(

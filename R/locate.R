@@ -4,11 +4,17 @@ TURN_HINT <- " Cells seem to be in rows: use `transposed = TRUE`, or drop it."
 
 checkOrientation <- function(source) {
     share <- function(names, pattern) {
-        if (is.null(names)) 0 else mean(grepl(pattern, utils::head(names, 200)))
+        some <- as.character(utils::head(names, 200))
+        sum(grepl(pattern, some, perl = TRUE, useBytes = TRUE)) /
+            max(1, length(some))
     }
     like_genes <- function(names) {
-        common <- c("ACTB", "GAPDH", "MALAT1", "B2M", "Actb", "Gapdh", "Malat1")
-        sum(common %in% names) >= 2 || share(names, "^ENS[A-Z]*G[0-9]{6}") > 0.5
+        common <- c(
+            "ACTB", "GAPDH", "MALAT1", "B2M", "CD74", "PTPRC", "VIM", "MKI67",
+            "CD3E", "CD44", "PECAM1", "EPCAM", "GAD1", "PDGFRA"
+        )
+        common <- c(common, sub("(.)(.*)", "\\1\\L\\2", common, perl = TRUE))
+        sum(common %in% names) >= 2 || share(names, GENE_ID) > 0.5
     }
     like_cells <- function(names) share(names, "[ACGT]{12}") > 0.5
     if (like_genes(source$cells) && !like_genes(source$genes) ||

@@ -75,7 +75,10 @@ resolveSettings <- function(recipe, control, ncomponents, n_cells) {
 }
 
 # Of vascControl(), those that change no model.
-RUN_SETTINGS <- c("block_size", "keep_epochs", "checkpoint", "checkpoint_every")
+RUN_SETTINGS <- c(
+    "block_size", "keep_epochs", "checkpoint", "checkpoint_every",
+    "check_droplets"
+)
 
 checkRecipeAllows <- function(recipe, design, device) {
     own <- RECIPES[[recipe]]

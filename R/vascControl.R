@@ -97,6 +97,8 @@
 #' @param checkpoint String: a file to save the training state in, and to resume
 #'   from if it exists.
 #' @param checkpoint_every Whole number: epochs between saves.
+#' @param check_droplets Flag: `FALSE` takes every barcode for a cell, even
+#'   where most look like empty droplets.
 #'
 #' @return A list of class `vascControl`, for the `control` of [vasc()].
 #' @examples
@@ -115,7 +117,8 @@ vascControl <- function(max_epochs = NULL, batch_size = NULL,
                         min_improvement = NULL, max_cells = NULL,
                         block_size = NULL, keep_epochs = NULL,
                         checkpoint = NULL, checkpoint_every = 25,
-                        n_latent = NULL, per_million = NULL) {
+                        n_latent = NULL, per_million = NULL,
+                        check_droplets = NULL) {
     control <- Filter(Negate(is.null), mget(names(formals(vascControl))))
     for (name in names(control)) checkSetting(control[[name]], name)
     structure(control, class = "vascControl")
@@ -138,7 +141,7 @@ checkSetting <- function(x, name) {
         optimiser = choice("adam", "rmsprop"),
         temperature = choice("fixed", "annealed"),
         variance = choice("fixed", "learned"),
-        zero_inflation = , per_million = checkFlag(x, name),
+        zero_inflation = , per_million = , check_droplets = checkFlag(x, name),
         encoder = , decoder = checkCounts(x, LIMITS$layers, LIMITS$layer, name),
         keep_epochs = checkCounts(x, 1e5, 1e7, name),
         checkpoint = checkString(x, name),
