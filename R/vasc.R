@@ -17,6 +17,20 @@
 #' every gene in every step, and minutes of training. Its latent space is its
 #' map, and it takes no batches or covariates.
 #'
+#' @section Batches:
+#' One model removes all batch variables and covariates together. Batches are
+#' merged where their cells have counterparts, and a type that one batch alone
+#' has stays apart. `fit$batches` says how far each batch was merged, and one
+#' that stays apart draws a warning.
+#'
+#' **Samples within conditions.** Pass the sample, or the library, as `batch`.
+#' That removes the condition too, so that a type forms one group in all
+#' conditions, which is what [findGroups()] and [compareConditions()] need. The
+#' counts are never changed, so the test still sees the condition. Where each
+#' donor gave a sample in every condition, pass both, as in
+#' `batch = c("donor", "condition")`. To keep the condition on the map, pass
+#' only a variable that has cells of every condition in each of its levels.
+#'
 #' @section Input:
 #' **Which values.** Unless `...` says otherwise, counts are taken where there
 #' are any. If an object's default matrix is integrated, scaled, normalised or
@@ -49,9 +63,15 @@
 #' @param recipe `"fast"` or `"paper"`.
 #' @param batch Each cell's donor, plate or protocol: a vector, a data frame or
 #'   list of several, or the names of columns of an object's, `.h5ad`'s or
-#'   loom's cell annotation. A batch is moved only as far as the types that it
-#'   shares with others give evidence for, so a type that one batch alone has
-#'   stays apart. Fast recipe only.
+#'   loom's cell annotation. See the section on batches. Fast recipe only.
+#' @param batch_strength Number from 0 to 100. 0 leaves batches alone. Above 1,
+#'   batches are merged on less evidence and pressed together harder, at the
+#'   risk of joining types that each lie in one batch.
+#' @param labels `NULL`, or each cell's type, as a vector, a factor or a
+#'   column's name, with `NA` where it is not known. The model keeps them for
+#'   [transferLabels()]. With `batch` they also guide the merging, and widen the
+#'   directions of the latent space in which they differ. Numbers that are not
+#'   whole are only kept.
 #' @param covariates Numbers for each cell whose effect is removed, such as the
 #'   mitochondrial share or a cell-cycle score, in any form that `batch` takes.
 #'   Depth is removed without being given. Fast recipe only.
@@ -82,6 +102,12 @@
 #'   \item{`embedding`}{The map: cells by `ncomponents`.}
 #'   \item{`latent`}{The latent space: cells by dimensions, widest first. Hand
 #'     all of it, unscaled, to `FindNeighbors()` or bluster.}
+#'   \item{`batches`}{With `batch`, a data frame with a row for each: its
+#'     `variable`, its name in `batch`, its number of `cells`, the `set` of
+#'     batches that it was merged with, and its mixing `before` and `after`.
+#'     Mixing is the share of its cells' neighbours that are from other batches,
+#'     over the share expected by chance. It runs from 0 to 1, and is below 1 for
+#'     a batch with types or proportions of its own.}
 #'   \item{`history`}{A data frame of the loss and its parts by epoch.}
 #'   \item{`stopped`}{Why training ended: `"converged"` or `"max_epochs"`.}
 #'   \item{`snapshots`}{The maps at `keep_epochs`.}

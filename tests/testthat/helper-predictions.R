@@ -39,40 +39,28 @@ withoutDepth <- function(model, scores, molecules) {
     }))
 }
 
-landmarkShares <- function(landmarks, scores) {
-    squares <- apply(scores, 2, function(s) colSums((landmarks$places - s)^2))
-    squares <- matrix(squares, ncol = ncol(scores))
-    excess <- sweep(squares, 2, apply(squares, 2, min))
-    proportions(exp(-excess / landmarks$width), 2)
-}
-
 withoutDesign <- function(model, scores, design) {
-    effects <- model$corrections$covariates
-    for (i in seq_along(effects$local)) {
-        if (i == 1) {
-            scores <- scores - effects$slopes %*% t(design$covariates)
-            near <- landmarkShares(effects$landmarks, scores)
-        }
-        slopes <- effects$local[[i]] %*% near
-        scores <- scores - sweep(slopes, 2, design$covariates[, i], `*`)
-    }
-    for (i in seq_along(model$corrections$batches)) {
-        scores <- withoutBatch(
-            model$corrections$batches[[i]], scores, design$batches[, i]
-        )
+    for (experts in model$corrections$design) {
+        scores <- scores + vapply(seq_len(ncol(scores)), function(cell) {
+            expertsMove(
+                experts, scores[, cell], design$batches[cell, ],
+                design$covariates[cell, ]
+            )
+        }, scores[, 1])
     }
     scores
 }
 
-withoutBatch <- function(fitted, scores, batch) {
-    for (level in unique(batch)) {
-        shift <- fitted$shifts[[level]]
-        if (length(shift$moves) == 0) next
-        own <- scores[, batch == level]
-        scores[, batch == level] <-
-            own + shift$moves %*% landmarkShares(shift$landmarks, own)
-    }
-    if (length(fitted$narrowing) == 0) scores else fitted$narrowing %*% scores
+expertsMove <- function(experts, scores, levels, covariates) {
+    own <- Filter(function(effect) {
+        levels[effect$variable + 1] == effect$level + 1
+    }, experts$batches)
+    logits <- Reduce(
+        `+`, lapply(own, `[[`, "logits"),
+        affine(experts$gate, c(scores, covariates))
+    )
+    moves <- c(lapply(own, `[[`, "moves"), Map(`*`, experts$slopes, covariates))
+    drop(Reduce(`+`, moves) %*% proportions(exp(logits - max(logits))))
 }
 
 latentMeans <- function(model, scores) {

@@ -19,7 +19,7 @@ test_that("seen and unseen batches are placed", {
     cells <- MIXED$cells
     old <- cells$batch != levels(cells$batch)[3]
     fit <- vasc(MIXED$counts[, old], batch = cells$batch[old], seed = 1)
-    expect_output(print(fit), "Batches merged")
+    expect_output(print(fit), "mixing went from 0[.]0. to (0[.]9|1)")
     map <- predict(fit, MIXED$counts, batch = cells$batch)
     expect_identical(map[old, ], fit$embedding)
     expect_gt(mean(otherShare(map, old)[!old]), 0.45)
@@ -47,7 +47,7 @@ test_that("one batch is no batch, and odd ones are handled", {
     renamed <- predict(fit, SIM$counts, batch = rep("b", 120))
     expect_lt(disagreement(renamed, fit$embedding), 0.02)
     expect_error(quickFit(batch = c(NA, 2:120 %% 2)), "NA for cell \"cell1\"")
-    lonely <- quickFit(batch = c("a", rep("b", 119)))
+    lonely <- suppressWarnings(quickFit(batch = c("a", rep("b", 119))))
     expect_equal(otherShare(lonely$latent, SIM$cells$label), numeric(120))
     expect_lt(disagreement(lonely$embedding, fit$embedding), 0.05)
 })

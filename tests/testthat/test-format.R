@@ -80,7 +80,7 @@ test_that("models of format 2 give the results that they were saved with", {
         "sketch", "experiment"
     ))
     for (case in cases) {
-        expect_predicts_as_saved(case)
+        expect_predicts_as_saved(case, setdiff(names(case$predicted), "novelty"))
         expect_output(print(case$fit), "VASC map of")
     }
 })
