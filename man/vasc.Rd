@@ -21,6 +21,7 @@ vasc(
   verbose = interactive(),
   ...,
   covariates = NULL,
+  batch_strength = 1,
   labels = NULL
 )
 }
@@ -37,9 +38,7 @@ space are \code{n_latent} in \code{\link[=vascControl]{vascControl()}}.}
 
 \item{batch}{Each cell's donor, plate or protocol: a vector, a data frame or
 list of several, or the names of columns of an object's, \code{.h5ad}'s or
-loom's cell annotation. A batch is moved only as far as the types that it
-shares with others give evidence for, so a type that one batch alone has
-stays apart. Fast recipe only.}
+loom's cell annotation. See the section on batches. Fast recipe only.}
 
 \item{subset_row}{The genes to use, as names, positions or a logical vector.
 Depth is still measured on all genes.}
@@ -76,6 +75,16 @@ where there are any.}
 \item{covariates}{Numbers for each cell whose effect is removed, such as the
 mitochondrial share or a cell-cycle score, in any form that \code{batch} takes.
 Depth is removed without being given. Fast recipe only.}
+
+\item{batch_strength}{Number from 0 to 100. 0 leaves batches alone. Above 1,
+batches are merged on less evidence and pressed together harder, at the
+risk of joining types that each lie in one batch.}
+
+\item{labels}{\code{NULL}, or each cell's type, as a vector, a factor or a
+column's name, with \code{NA} where it is not known. The model keeps them for
+\code{\link[=transferLabels]{transferLabels()}}. With \code{batch} they also guide the merging, and widen the
+directions of the latent space in which they differ. Numbers that are not
+whole are only kept.}
 }
 \value{
 A list of class \code{vasc}, plain R data that \code{\link[=saveRDS]{saveRDS()}} keeps:
@@ -83,6 +92,12 @@ A list of class \code{vasc}, plain R data that \code{\link[=saveRDS]{saveRDS()}}
 \item{\code{embedding}}{The map: cells by \code{ncomponents}.}
 \item{\code{latent}}{The latent space: cells by dimensions, widest first. Hand
 all of it, unscaled, to \code{FindNeighbors()} or bluster.}
+\item{\code{batches}}{With \code{batch}, a data frame with a row for each: its
+\code{variable}, its name in \code{batch}, its number of \code{cells}, the \code{set} of
+batches that it was merged with, and its mixing \code{before} and \code{after}.
+Mixing is the share of its cells' neighbours that are from other batches,
+over the share expected by chance. It runs from 0 to 1, and is below 1 for
+a batch with types or proportions of its own.}
 \item{\code{history}}{A data frame of the loss and its parts by epoch.}
 \item{\code{stopped}}{Why training ended: \code{"converged"} or \code{"max_epochs"}.}
 \item{\code{snapshots}}{The maps at \code{keep_epochs}.}
@@ -113,6 +128,22 @@ laid out from it. The axes of both are ordered by width, with fixed signs.
 \code{"paper"} is the method of Wang and Gu as published, on counts per million:
 every gene in every step, and minutes of training. Its latent space is its
 map, and it takes no batches or covariates.
+}
+
+\section{Batches}{
+
+One model removes all batch variables and covariates together. Batches are
+merged where their cells have counterparts, and a type that one batch alone
+has stays apart. \code{fit$batches} says how far each batch was merged, and one
+that stays apart draws a warning.
+
+\strong{Samples within conditions.} Pass the sample, or the library, as \code{batch}.
+That removes the condition too, so that a type forms one group in all
+conditions, which is what \code{\link[=findGroups]{findGroups()}} and \code{\link[=compareConditions]{compareConditions()}} need. The
+counts are never changed, so the test still sees the condition. Where each
+donor gave a sample in every condition, pass both, as in
+\code{batch = c("donor", "condition")}. To keep the condition on the map, pass
+only a variable that has cells of every condition in each of its levels.
 }
 
 \section{Input}{

@@ -31,7 +31,8 @@ vascControl(
   checkpoint = NULL,
   checkpoint_every = 25,
   n_latent = NULL,
-  per_million = NULL
+  per_million = NULL,
+  check_droplets = NULL
 )
 }
 \arguments{
@@ -108,6 +109,9 @@ most \code{n_pcs}. More leaves room for more types.}
 
 \item{per_million}{Paper only. Flag: whether whole counts are scaled to a
 million in each cell. Other values are always taken as they are.}
+
+\item{check_droplets}{Flag: \code{FALSE} takes every barcode for a cell, even
+where most look like empty droplets.}
 }
 \value{
 A list of class \code{vascControl}, for the \code{control} of \code{\link[=vasc]{vasc()}}.

@@ -12,15 +12,27 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
-// cpp_align
-Rcpp::List cpp_align(const Rcpp::List& engine, const Rcpp::List& cells, int n_threads);
-RcppExport SEXP _vasc_cpp_align(SEXP engineSEXP, SEXP cellsSEXP, SEXP n_threadsSEXP) {
+// cpp_fit_new_batch
+Rcpp::RObject cpp_fit_new_batch(const Rcpp::List& engine, const Rcpp::List& cells, const Rcpp::IntegerVector& training, int variable, int level, int n_threads);
+RcppExport SEXP _vasc_cpp_fit_new_batch(SEXP engineSEXP, SEXP cellsSEXP, SEXP trainingSEXP, SEXP variableSEXP, SEXP levelSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type training(trainingSEXP);
+    Rcpp::traits::input_parameter< int >::type variable(variableSEXP);
+    Rcpp::traits::input_parameter< int >::type level(levelSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_align(engine, cells, n_threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_new_batch(engine, cells, training, variable, level, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_mixture_options
+Rcpp::RObject cpp_mixture_options();
+RcppExport SEXP _vasc_cpp_mixture_options() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_mixture_options());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -417,7 +429,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_vasc_cpp_align", (DL_FUNC) &_vasc_cpp_align, 3},
+    {"_vasc_cpp_fit_new_batch", (DL_FUNC) &_vasc_cpp_fit_new_batch, 6},
+    {"_vasc_cpp_mixture_options", (DL_FUNC) &_vasc_cpp_mixture_options, 0},
     {"_vasc_cpp_shared_neighbours", (DL_FUNC) &_vasc_cpp_shared_neighbours, 3},
     {"_vasc_cpp_join_close", (DL_FUNC) &_vasc_cpp_join_close, 3},
     {"_vasc_cpp_targets", (DL_FUNC) &_vasc_cpp_targets, 0},
