@@ -116,16 +116,13 @@ struct Kernels {
     void (*normals)(float* out, size_t n, uint32_t key);
     // Zeroes `values` where `kept` is not positive.
     void (*mask)(float* values, const float* kept, size_t n);
-    // `points` is n x dims. The mean of 1 / (1 + d^2) over their distances d from `at`.
-    float (*crowding)(const float* points, size_t n, size_t dims, const float* at);
-    // `force` is n x dims too. A point's force is the sum over the others of its offset from them,
-    // times their mass, over (softening + d^2) (1 + d^2).
-    void (*repel)(const float* points, const float* mass, size_t n, size_t dims, float softening,
-                  float* force);
+    // `points` and `force` are n x dims. A point's force is the sum over the others of its offset
+    // from them, over (1 + d^2)^2. Returns the sum of 1 / (1 + d^2) over all ordered pairs.
+    float (*repel)(const float* points, size_t n, size_t dims, float* force);
     // `places` is dims x cells. The sum over a cell's neighbours of their offset from it, times
-    // their weight and (1 / (1 + d^2) + lasting).
-    void (*attract)(Entries neighbours, const float* places, size_t dims, size_t cell,
-                    float lasting, float* force);
+    // their weight, over 1 + (d / reach)^2.
+    void (*attract)(Entries neighbours, const float* places, size_t dims, size_t cell, float reach,
+                    float* force);
     // Lists the positions whose values exceed `bar`, and returns their number.
     size_t (*find_above)(const float* values, size_t n, float bar, uint32_t* found);
     // maxima[g] = the largest of values[g], values[g + n_groups], ..., but for a ragged end.

@@ -11,12 +11,11 @@
 namespace vasc::simd {
 
 static const Kernels& table(const char* name) {
-    static const Kernels kernels{
-        name,      multiply, gather,          scatter,         update,
-        gate,      counts,   count_constants, expected_shares, zero_chances,
-        log2p1,    exp2m1,   add_noise,       normals,         mask,
-        crowding,  repel,    attract,         find_above,      fold_maxima,
-        distances, dots};
+    static const Kernels kernels{name,   multiply, gather,          scatter,         update,
+                                 gate,   counts,   count_constants, expected_shares, zero_chances,
+                                 log2p1, exp2m1,   add_noise,       normals,         mask,
+                                 repel,  attract,  find_above,      fold_maxima,     distances,
+                                 dots};
     return kernels;
 }
 

@@ -110,26 +110,25 @@ void check_chosen(size_t dims) {
 }
 
 void check_forces(size_t n, size_t dims) {
-    constexpr float kSoftening = 0.25F, kLasting = 0.1F;
+    constexpr float kReach = 2;
     const Matrix points(n, dims, arma::fill::randn), places = points.t();
-    const Vector mass(n, arma::fill::randu);
+    const Vector weight(n, arma::fill::randu);
     const Indices all = first_indices(n);
-    arma::mat push(n, dims), pull(dims, n), crowd(n, 1);
-    Matrix found_push(n, dims), found_pull(dims, n), found_crowd(n, 1);
-    kernels().repel(points.memptr(), mass.memptr(), n, dims, kSoftening, found_push.memptr());
+    arma::mat push(n, dims), pull(dims, n), similarity(1, 1, arma::fill::zeros);
+    Matrix found_push(n, dims), found_pull(dims, n), found_similarity(1, 1);
+    found_similarity[0] = kernels().repel(points.memptr(), n, dims, found_push.memptr());
     for (size_t i = 0; i < n; ++i) {
         const arma::mat gaps = wide(points.row(i) - points.each_row());
         const arma::vec squares = arma::sum(arma::square(gaps), 1), near = 1 / (1 + squares);
-        push.row(i) = (wide(mass) % near / (kSoftening + squares)).t() * gaps;
-        pull.col(i) = -gaps.t() * (wide(mass) % (near + kLasting));
-        crowd[i] = arma::mean(near);
-        kernels().attract({all.data(), mass.memptr(), n}, places.memptr(), dims, i, kLasting,
+        push.row(i) = arma::square(near).t() * gaps;
+        pull.col(i) = -gaps.t() * (wide(weight) / (1 + squares / (kReach * kReach)));
+        similarity += arma::accu(near) - 1;
+        kernels().attract({all.data(), weight.memptr(), n}, places.memptr(), dims, i, kReach,
                           found_pull.colptr(i));
-        found_crowd[i] = kernels().crowding(points.memptr(), n, dims, places.colptr(i));
     }
     expect_close("repulsion", found_push, push, 1e-4);
     expect_close("attraction", found_pull, pull, 1e-4);
-    expect_close("crowding", found_crowd, crowd, 1e-5);
+    expect_close("similarity", found_similarity, similarity, 1e-4);
 }
 
 }  // namespace

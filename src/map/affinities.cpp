@@ -1,0 +1,88 @@
+#include "map/affinities.h"
+
+#include "core/parallel.h"
+#include "core/random.h"
+
+namespace vasc {
+namespace {
+
+// A cell's nearest few in a random group are a sample of a wide neighbourhood among all cells. The
+// groups grow by the factor kFold, from the size kSmallestGroup, and give kFold links each.
+constexpr size_t kFold = 4, kSmallestGroup = 16;
+
+struct Link {
+    uint32_t from, to;
+    float weight;
+};
+using Links = std::vector<Link>;
+
+// `near` lists neighbours by their position in `cells`. Each cell hands out `total`, in shares
+// that fall with the root of the rank. Mutual neighbours get one link, with both shares.
+Links link_neighbours(const IndexMatrix& near, const Indices& cells, float total) {
+    const size_t k = near.n_rows;
+    const Vector share = total * arma::normalise(1 / arma::sqrt(arma::regspace<Vector>(1, k)), 1);
+    Links links;
+    links.reserve(near.n_elem);
+    for (uint32_t j = 0; j < near.n_cols; ++j) {
+        for (size_t i = 0; i < k; ++i) {
+            const uint32_t other = near.at(i, j), *theirs = near.colptr(other);
+            const auto back = static_cast<size_t>(std::find(theirs, theirs + k, j) - theirs);
+            if (back < k && other < j) continue;
+            links.push_back({cells[j], cells[other], share[i] + (back < k ? share[back] : 0)});
+        }
+    }
+    return links;
+}
+
+Sparse symmetric_graph(const std::vector<Links>& parts, size_t n) {
+    const auto both_ways = [&](const auto& visit) {
+        for (const Links& links : parts) {
+            for (const Link& link : links) {
+                visit(link.from, link.to, link.weight);
+                visit(link.to, link.from, link.weight);
+            }
+        }
+    };
+    Sparse graph{n, std::vector<size_t>(n + 1), {}, {}};
+    both_ways([&](uint32_t cell, uint32_t, float) { ++graph.start[cell + 1]; });
+    graph.allocate_from_lengths();
+    std::vector<size_t> next = graph.start;
+    both_ways([&](uint32_t cell, uint32_t other, float weight) {
+        graph.index[next[cell]] = other;
+        graph.value[next[cell]++] = weight / 2;
+    });
+    return graph;
+}
+
+}  // namespace
+
+Sparse multiscale_affinities(const Nearest& near, float near_weight, const Matrix& outline) {
+    const size_t n = outline.n_cols;
+    std::vector<Indices> groups;
+    size_t n_scales = 0;
+    for (size_t size = kSmallestGroup; size * kFold <= n; size *= kFold, ++n_scales) {
+        for (Indices& group : random_groups(n, size, subkey(0, size))) {
+            groups.push_back(std::move(group));
+        }
+    }
+    std::vector<Links> parts(groups.size());
+    parallel_for(groups.size(), [&](size_t g) {
+        parts[g] = link_neighbours(find_nearest(columns_of(outline, groups[g]), kFold).index,
+                                   groups[g], 0.5F / static_cast<float>(n_scales));
+    });
+    const float near_total = n_scales > 0 ? near_weight / 2 : near_weight;
+    parts.push_back(link_neighbours(near.index, first_indices(n), near_total));
+    return symmetric_graph(parts, n);
+}
+
+std::vector<Indices> random_groups(size_t n, size_t size, uint32_t key) {
+    const Indices order = permutation(n, key);
+    std::vector<Indices> groups(std::max<size_t>(n / size, 1));
+    for (size_t g = 0; g < groups.size(); ++g) {
+        groups[g].assign(order.data() + g * n / groups.size(),
+                         order.data() + (g + 1) * n / groups.size());
+    }
+    return groups;
+}
+
+}  // namespace vasc
