@@ -9,6 +9,8 @@ namespace {
 // A cell's nearest few in a random group are a sample of a wide neighbourhood among all cells. The
 // groups grow by the factor kFold, from the size kSmallestGroup, and give kFold links each.
 constexpr size_t kFold = 4, kSmallestGroup = 16;
+// Of the attraction. More keeps a trajectory straighter, and blurs rare types.
+constexpr float kWideShare = 1.0F / 3;
 
 struct Link {
     uint32_t from, to;
@@ -16,19 +18,19 @@ struct Link {
 };
 using Links = std::vector<Link>;
 
-// `near` lists neighbours by their position in `cells`. Each cell hands out `total`, in shares
-// that fall with the root of the rank. Mutual neighbours get one link, with both shares.
+// `near` lists neighbours by their position in `cells`. Each cell hands out `total`, in equal
+// shares. Mutual neighbours get one link, with both shares.
 Links link_neighbours(const IndexMatrix& near, const Indices& cells, float total) {
     const size_t k = near.n_rows;
-    const Vector share = total * arma::normalise(1 / arma::sqrt(arma::regspace<Vector>(1, k)), 1);
+    const float share = total / static_cast<float>(k);
     Links links;
     links.reserve(near.n_elem);
     for (uint32_t j = 0; j < near.n_cols; ++j) {
         for (size_t i = 0; i < k; ++i) {
             const uint32_t other = near.at(i, j), *theirs = near.colptr(other);
-            const auto back = static_cast<size_t>(std::find(theirs, theirs + k, j) - theirs);
-            if (back < k && other < j) continue;
-            links.push_back({cells[j], cells[other], share[i] + (back < k ? share[back] : 0)});
+            const bool mutual = std::find(theirs, theirs + k, j) != theirs + k;
+            if (mutual && other < j) continue;
+            links.push_back({cells[j], cells[other], mutual ? 2 * share : share});
         }
     }
     return links;
@@ -68,9 +70,9 @@ Sparse multiscale_affinities(const Nearest& near, float near_weight, const Matri
     std::vector<Links> parts(groups.size());
     parallel_for(groups.size(), [&](size_t g) {
         parts[g] = link_neighbours(find_nearest(columns_of(outline, groups[g]), kFold).index,
-                                   groups[g], 0.5F / static_cast<float>(n_scales));
+                                   groups[g], kWideShare / static_cast<float>(n_scales));
     });
-    const float near_total = n_scales > 0 ? near_weight / 2 : near_weight;
+    const float near_total = near_weight * (n_scales > 0 ? 1 - kWideShare : 1);
     parts.push_back(link_neighbours(near.index, first_indices(n), near_total));
     return symmetric_graph(parts, n);
 }

@@ -7,8 +7,9 @@
 namespace vasc {
 
 // Cells x cells and symmetric, with unsorted columns. As in multi-scale SNE (Lee et al. 2015), it
-// adds up neighbourhoods of growing size. The finest is `near`, whose links weigh `near_weight` / 2
-// for each cell. The others are among the columns of `outline`, and weigh 1 / 2 together.
+// adds up neighbourhoods of growing size. The finest is `near`, whose weights are multiplied by
+// `near_weight`. The wider ones are among the columns of `outline`. At a `near_weight` of 1, a
+// cell's weights add up to 1 on average.
 Sparse multiscale_affinities(const Nearest& near, float near_weight, const Matrix& outline);
 
 // Deals the numbers below `n` into equal groups of at least `size`, or into one.

@@ -1,7 +1,7 @@
 #include "map/atlas.h"
 
 #include "core/parallel.h"
-#include "linalg/nearest.h"
+#include "core/sparse.h"
 
 namespace vasc {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 // Weiszfeld's iteration, from the mean. A mean alone could fall on a group that lies between two
 // others. To converge would often put the cell exactly on one of its neighbours.
 void move_to_median(const Matrix& places, const Vector& weight, float* at) {
-    constexpr int kSteps = 4;
+    constexpr int kSteps = 8;
     Vector pull = weight;
     for (int step = 0; step <= kSteps; ++step) {
         pull /= arma::accu(pull);
@@ -20,31 +20,72 @@ void move_to_median(const Matrix& places, const Vector& weight, float* at) {
     }
 }
 
-}  // namespace
-
-Matrix place_on_map(const Atlas& atlas, const Matrix& latent) {
-    if (atlas.map.empty()) return latent;
-    if (latent.empty()) return Matrix(atlas.map.n_rows, 0);
-    // Weights fall to zero at the next neighbour, so a place changes smoothly with the cell.
-    const Nearest near = find_nearest(atlas.latent, latent, atlas.n_neighbours + 1);
+// Franke and Nielson's form of Shepard's weights. They fall to zero at the last neighbour and grow
+// without bound at a training cell, so a place changes smoothly with the cell.
+Matrix interpolate(const Atlas& atlas, const Matrix& latent) {
+    const Nearest near = find_nearest(arma::join_cols(atlas.latent, atlas.handicap),
+                                      arma::resize(latent, latent.n_rows + 1, latent.n_cols),
+                                      atlas.n_neighbours + 1);
     const size_t k = near.index.n_rows, dims = atlas.map.n_rows;
     Matrix map(dims, latent.n_cols, arma::fill::none);
     parallel_ranges(latent.n_cols, 256, [&](Range cells) {
         Matrix places(k, dims);
+        Vector square(k);
         for (size_t j = cells.begin; j < cells.end; ++j) {
-            const Vector square = near.distance.col(j);
-            const size_t nearest = square.index_min();
-            if (!(square[nearest] > kSameCell)) {
-                map.col(j) = atlas.map.col(near.index.at(nearest, j));
-                continue;
-            }
+            const uint32_t* index = near.index.colptr(j);
+            simd::kernels().distances(latent.colptr(j), atlas.latent.memptr(), latent.n_rows, index,
+                                      k, square.memptr());
             for (size_t i = 0; i < k; ++i) {
-                for (size_t d = 0; d < dims; ++d)
-                    places.at(i, d) = atlas.map.at(d, near.index.at(i, j));
+                for (size_t d = 0; d < dims; ++d) places.at(i, d) = atlas.map.at(d, index[i]);
             }
-            move_to_median(places, (square.max() - square + kSameCell) / square, map.colptr(j));
+            const Vector margin = near.distance.col(j).max() - near.distance.col(j);
+            move_to_median(places, arma::square((margin + kSameCell) / (square + kSameCell)),
+                           map.colptr(j));
         }
     });
+    return map;
+}
+
+// Gives each of the `open` cells that is among the `known` its place. Returns the others.
+Indices recall(const Matrix& known, const Matrix& places, const Matrix& latent, Indices open,
+               Matrix& map) {
+    // Sorted by the first coordinate, so that only a few need to be compared.
+    std::vector<std::pair<float, uint32_t>> sorted;
+    for (uint32_t i = 0; i < known.n_cols; ++i) {
+        if (std::isfinite(known.at(0, i))) sorted.emplace_back(known.at(0, i), i);
+    }
+    std::sort(sorted.begin(), sorted.end());
+    const auto found = [&](uint32_t j) {
+        const float first = latent.at(0, j), slack = std::sqrt(kSameCell);
+        auto at = std::lower_bound(sorted.begin(), sorted.end(), std::pair{first - slack, 0U});
+        float best = kSameCell;
+        for (; at != sorted.end() && at->first <= first + slack && best > 0; ++at) {
+            float square = 0;
+            simd::kernels().distances(latent.colptr(j), known.memptr(), known.n_rows, &at->second,
+                                      1, &square);
+            if (!(square < best)) continue;
+            best = square;
+            map.col(j) = places.col(at->second);
+        }
+        return best < kSameCell;
+    };
+    open.erase(std::remove_if(open.begin(), open.end(), found), open.end());
+    return open;
+}
+
+}  // namespace
+
+Atlas make_atlas(const Matrix& latent, const Nearest& near, Matrix map) {
+    const Matrix sparseness = arma::mean(near.distance, 0);
+    return {latent, std::move(map), arma::sqrt(sparseness.max() - sparseness), near.index.n_rows};
+}
+
+Matrix place_on_map(const Atlas& atlas, const Matrix& latent) {
+    if (atlas.map.empty()) return latent;
+    Matrix map(atlas.map.n_rows, latent.n_cols, arma::fill::none);
+    const Indices open = recall(atlas.latent, atlas.map, latent, first_indices(latent.n_cols), map);
+    if (open.empty()) return map;
+    map.cols(arma::conv_to<arma::uvec>::from(open)) = interpolate(atlas, columns_of(latent, open));
     return map;
 }
 

@@ -1,7 +1,7 @@
 // The training cells' places, and where a new cell goes among them.
 #pragma once
 
-#include "core/matrix.h"
+#include "linalg/nearest.h"
 
 namespace vasc {
 
@@ -9,20 +9,27 @@ namespace vasc {
 constexpr float kSameCell = 1e-9F;
 
 struct Atlas {
-    Matrix latent, map;       // dimensions x cells; `map` is empty where the latent space is it
+    Matrix latent, map;  // dimensions x cells; `map` is empty where the latent space is it
+    // One row. Its square is added to the squared distance from any new cell.
+    Matrix handicap;
     size_t n_neighbours = 1;  // in the latent space, that place a new cell
-    Matrix handicap;          // no rows
 
     bool is_sound() const {
         return latent.n_cols > 1 && n_neighbours > 0 &&
-               (map.empty() || map.n_cols == latent.n_cols);
+               (map.empty() || (map.n_cols == latent.n_cols &&
+                                arma::size(handicap) == arma::size(1, latent.n_cols)));
     }
-    VASC_SAVED(latent, map, n_neighbours)
+    VASC_SAVED(latent, map, handicap, n_neighbours)
 };
 
-// Dimensions x cells. A cell goes to the geometric median of its neighbours' places, with
-// Shepard's inverse-distance weights. So its place depends on no other new cell, and a training
-// cell gets its own.
+// `near` holds each cell's neighbours in `latent`. In many dimensions a few central cells, the
+// hubs, are nearest to all others, and would draw new cells into the groups' cores. So each cell's
+// mean squared distance to its neighbours is taken off its distances, as in CSLS (Conneau et al.
+// 2018).
+Atlas make_atlas(const Matrix& latent, const Nearest& near, Matrix map);
+
+// Dimensions x cells. A training cell gets its own place. Any other goes to a weighted geometric
+// median of its neighbours' places, which depends on no other new cell.
 Matrix place_on_map(const Atlas& atlas, const Matrix& latent);
 
 }  // namespace vasc

@@ -132,8 +132,9 @@ Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& 
             if (other < j && near.distance.at(i, j) <= kSameCell) map.col(j) = map.col(other);
         }
     }
-    return {latent, apply(principal_axes(map, map.n_rows), map), options.n_neighbours,
-            Matrix(0, latent.n_cols)};
+    // Twice, since rounding in the wide axes hides the narrow ones from the first pass.
+    for (int pass = 0; pass < 2; ++pass) map = apply(principal_axes(map, map.n_rows), map);
+    return make_atlas(latent, near, std::move(map));
 }
 
 }  // namespace vasc
