@@ -75,9 +75,9 @@ Indices recall(const Matrix& known, const Matrix& places, const Matrix& latent, 
 
 }  // namespace
 
-Atlas make_atlas(const Matrix& latent, const Nearest& near, Matrix map) {
+Matrix hub_handicaps(const Nearest& near) {
     const Matrix sparseness = arma::mean(near.distance, 0);
-    return {latent, std::move(map), arma::sqrt(sparseness.max() - sparseness), near.index.n_rows};
+    return arma::sqrt(sparseness.max() - sparseness);
 }
 
 Matrix place_on_map(const Atlas& atlas, const Matrix& latent) {

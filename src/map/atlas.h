@@ -22,11 +22,11 @@ struct Atlas {
     VASC_SAVED(latent, map, handicap, n_neighbours)
 };
 
-// `near` holds each cell's neighbours in `latent`. In many dimensions a few central cells, the
+// In many dimensions a few central cells, the
 // hubs, are nearest to all others, and would draw new cells into the groups' cores. So each cell's
 // mean squared distance to its neighbours is taken off its distances, as in CSLS (Conneau et al.
 // 2018).
-Atlas make_atlas(const Matrix& latent, const Nearest& near, Matrix map);
+Matrix hub_handicaps(const Nearest& near);
 
 // Dimensions x cells. A training cell gets its own place. Any other goes to a weighted geometric
 // median of its neighbours' places, which depends on no other new cell.

@@ -8,16 +8,22 @@
 namespace vasc {
 namespace {
 
-Matrix starting_places(const Matrix& outline, const LayoutOptions& options) {
-    // Without it, cells that start in one place, or in one plane, would never part.
-    constexpr float kJitter = 1e-2F;
-    Matrix places = apply(principal_axes(outline, outline.n_rows), outline);
-    const float square = arma::accu(arma::square(places)) / static_cast<float>(places.n_cols);
-    places.resize(options.n_dimensions, places.n_cols);
-    places *= options.start_radius / std::sqrt(square + 1e-20F);
-    const uint32_t key = make_key(0, Purpose::kLayout, options.rounds);
-    for (size_t i = 0; i < places.n_elem; ++i) places[i] += kJitter * (uniform(key, i) - 0.5F);
+float radius_of(const Matrix& places) {
+    return std::sqrt(arma::accu(arma::square(places)) / static_cast<float>(places.n_cols) + 1e-20F);
+}
+
+// Too little to see. Without it, cells that start in one place or plane would never part, and the
+// last of many axes would end as rounding error.
+Matrix jittered(Matrix places) {
+    const float width = 2e-3F * radius_of(places);
+    for (size_t i = 0; i < places.n_elem; ++i) places[i] += width * (uniform(1, i) - 0.5F);
     return places;
+}
+
+Matrix starting_places(const Matrix& outline, const LayoutOptions& options) {
+    Matrix places = apply(principal_axes(outline, outline.n_rows), outline);
+    places *= options.start_radius / radius_of(places);
+    return jittered(arma::resize(places, options.n_dimensions, places.n_cols));
 }
 
 // Gradient descent with momentum. A round reads the last one's places, so cells are independent.
@@ -121,20 +127,24 @@ class Descent {
 }  // namespace
 
 Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& options) {
-    const Nearest near = find_nearest(latent, options.n_neighbours);
-    const Matrix leading = outline.head_rows(std::min(outline.n_rows, latent.n_rows));
+    // Sorted cells are dealt into the same groups, in whatever order they came.
+    const arma::uvec order = arma::stable_sort_index(outline.row(0).eval().replace(NAN, 0));
+    const Matrix sorted = latent.cols(order);
+    const Matrix leading =
+        outline.cols(order).eval().head_rows(std::min(outline.n_rows, latent.n_rows));
+    const Nearest near = find_nearest(sorted, options.n_neighbours);
     Descent descent(near, leading, options);
     for (size_t round = 0; round < options.rounds; ++round) descent.take_round(round);
-    Matrix map = descent.places();
+    Matrix map = jittered(descent.places());
     for (size_t j = 0; j < map.n_cols; ++j) {
         for (size_t i = 0; i < near.index.n_rows; ++i) {
             const size_t other = near.index.at(i, j);
             if (other < j && near.distance.at(i, j) <= kSameCell) map.col(j) = map.col(other);
         }
     }
-    // Twice, since rounding in the wide axes hides the narrow ones from the first pass.
-    for (int pass = 0; pass < 2; ++pass) map = apply(principal_axes(map, map.n_rows), map);
-    return make_atlas(latent, near, std::move(map));
+    const arma::uvec back = arma::sort_index(order);
+    return {latent, apply(principal_axes(map, map.n_rows), map).cols(back),
+            hub_handicaps(near).cols(back), near.index.n_rows};
 }
 
 }  // namespace vasc

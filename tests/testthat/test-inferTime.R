@@ -67,7 +67,7 @@ test_that("the root is marked, numbered or named alike", {
 
 test_that("every kind of model gives every cell a finite time", {
     fits <- lapply(c(
-        readCases(c("fast-model", "paper-model", "batches"), 1),
+        readCases(c("batches", "logged-paper", "subset"), 1),
         readCases(c("fast", "paper", "design", "sketch"), 2)
     ), `[[`, "fit")
     copies <- unname(as.matrix(SIM$counts))[, rep(1:4, each = 30)]
