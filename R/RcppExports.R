@@ -17,6 +17,10 @@ cpp_join_close <- function(points, groups, least) {
     .Call(`_vasc_cpp_join_close`, points, groups, least)
 }
 
+cpp_infer_time <- function(engine, latent, root, n_threads) {
+    .Call(`_vasc_cpp_infer_time`, engine, latent, root, n_threads)
+}
+
 cpp_targets <- function() {
     .Call(`_vasc_cpp_targets`)
 }

@@ -60,6 +60,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_infer_time
+Rcpp::NumericVector cpp_infer_time(const Rcpp::List& engine, const Rcpp::NumericMatrix& latent, const Rcpp::IntegerVector& root, int n_threads);
+RcppExport SEXP _vasc_cpp_infer_time(SEXP engineSEXP, SEXP latentSEXP, SEXP rootSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type latent(latentSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type root(rootSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_infer_time(engine, latent, root, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_targets
 std::vector<std::string> cpp_targets();
 RcppExport SEXP _vasc_cpp_targets() {
@@ -433,6 +446,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_mixture_options", (DL_FUNC) &_vasc_cpp_mixture_options, 0},
     {"_vasc_cpp_shared_neighbours", (DL_FUNC) &_vasc_cpp_shared_neighbours, 3},
     {"_vasc_cpp_join_close", (DL_FUNC) &_vasc_cpp_join_close, 3},
+    {"_vasc_cpp_infer_time", (DL_FUNC) &_vasc_cpp_infer_time, 4},
     {"_vasc_cpp_targets", (DL_FUNC) &_vasc_cpp_targets, 0},
     {"_vasc_cpp_use_target", (DL_FUNC) &_vasc_cpp_use_target, 1},
     {"_vasc_cpp_trace_step", (DL_FUNC) &_vasc_cpp_trace_step, 5},
