@@ -26,15 +26,17 @@
 #' @param features Seurat's name for `subset_row`.
 #' @param name,reduction.name String: the name to store under, by scater's or
 #'   Seurat's word for it. By default `"VASC"` for a SingleCellExperiment and
-#'   `"vasc"` for a Seurat object, where `getVASC()` also finds
-#'   `"integrated.vasc"`.
+#'   `"vasc"` for a Seurat object, where `getVASC()` takes the latest of that
+#'   and the models of [VASCIntegration()].
 #' @param reduction.key String or `NULL`: the prefix of a Seurat reduction's
 #'   columns. By default `"VASC_"`, or the name if that key is taken.
 #'
 #' @return `runVASC()` returns the object, with two reducedDims or reductions.
 #'   `getVASC()` returns the fit, whose embedding is of the cells that it was
 #'   made from. `calculateVASC()` returns a matrix of cells by dimensions.
-#' @seealso [VASCIntegration()] for Seurat 5's `IntegrateLayers()`.
+#' @seealso [VASCIntegration()] for Seurat 5's `IntegrateLayers()`, and for what
+#'   to call in place of `ProjectData()` and `FindTransferAnchors()`, which need
+#'   loadings.
 #' @examples
 #' sim <- simulateCells(seed = 1)
 #' head(calculateVASC(sim$counts, seed = 1))

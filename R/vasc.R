@@ -37,6 +37,11 @@
 #' from SCTransform, they are sought in its other assays and altExps, with a
 #' message. Seurat 5's split layers are joined.
 #'
+#' **Which rows.** Antibodies, hashtags, guides, peaks and control probes are
+#' left out with a message, where their names or a column of feature types give
+#' them away. `subset_row` still counts the rows as they were given. ERCC
+#' spike-ins stay, and data without any gene are taken whole.
+#'
 #' **Scale.** Counts, TPM, FPKM and their logs are all accepted. With
 #' `logged = NA` the values decide, whatever their layer is called. Whole
 #' numbers, values above 30, equal totals and rescaled counts are not logs.
@@ -45,14 +50,17 @@
 #'
 #' **Errors.** Negative or missing values and cells with no expression are
 #' errors, since no cell is ever dropped. So are unfiltered droplets: over two
-#' thirds of the barcodes shallow, and all of one mixture.
+#' thirds of the barcodes shallow, and all like the soup of the other cells.
+#' `vascControl(check_droplets = FALSE)` overrules that.
 #'
 #' **Values for each cell**, here and in other functions, are matched to the
 #' cells by name where both have names, and otherwise by position.
 #'
 #' @section Limits:
 #' From 4 to 200 million cells, from 2 to 2 million genes, 256 dimensions, 1,000
-#' batches and 1,000 runs. A request too large for memory is refused at once.
+#' batches, 100 batch variables, 100 covariates and 1,000 runs. A request too
+#' large for memory, or for the share that a container, Slurm, systemd or
+#' `ulimit` allows, is refused at once.
 #'
 #' @param x Expression values with genes in rows: a matrix, any Matrix, a data
 #'   frame, a DelayedMatrix, a BPCells matrix, a SummarizedExperiment or
