@@ -78,7 +78,14 @@ meanOf <- function(items, fun) Reduce(`+`, lapply(items, fun)) / length(items)
 
 # A column with gaps gets no mean, which would be over other sets.
 withMean <- function(table) {
-    if (NROW(table) > 0) rbind(table, mean = colMeans(table))
+    if (NROW(table) == 0) return(NULL)
+    meanOver <- function(rows) colMeans(table[rows, , drop = FALSE])
+    aside <- rownames(table) %in% SET_ASIDE
+    rbind(
+        table, mean = colMeans(table),
+        `tuned on` = if (any(aside) && !all(aside)) meanOver(!aside),
+        `set aside` = if (any(aside) && !all(aside)) meanOver(aside)
+    )
 }
 
 # From a table of methods by scores for each set, one score's sets by methods.

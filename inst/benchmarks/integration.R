@@ -2,18 +2,55 @@
 
 source("inst/benchmarks/common.R")
 
-tables <- inParallel(wanted(BATCH_SETS), function(name) {
-    d <- heldOutSet(name)
-    ours <- meanOf(SEEDS, function(s) scoreLatent(fitOf(d, s)$latent, d))
-    peers <- peerLatentScores(d)
-    rownames(peers) <- paste0("harmony_", PCA_STYLES)
-    rbind(vasc = ours, peers, scvi = scviScores(name, names(ours)))
-})
-for (score in c("recall", "ari", "mixing")) {
-    showTable(
-        paste("With batches:", score), withLead(scoreBySet(tables, score), 2:3)
-    )
+SCORES <- c("recall", "ari", "mixing", "cross")
+MEASURED <- utils::read.csv(benchmarkFile("measured_tasks.csv"))
+PEERS <- c(
+    cca = "seurat_cca", scvi = "scvi", harmony = "harmony_seurat",
+    harmony_plain = "harmony_plain"
+)
+
+latentOf <- function(d, seed = 1, ...) {
+    suppressWarnings(
+        vasc(d$expr, batch = d$cells$batch, seed = seed, n_threads = 1, ...)
+    )$latent
 }
+
+# Among the 70% of cells that are given no label.
+crossWithLabels <- function(d, latent) {
+    given <- withFixedSeed(runif(nrow(latent)) < 0.3)
+    true <- replace(as.character(d$cells$label), !given, NA)
+    shuffled <- replace(true, given, withFixedSeed(sample(true[given])))
+    spaces <- list(
+        none = latent, true = latentOf(d, labels = true),
+        shuffled = latentOf(d, labels = shuffled)
+    )
+    others <- list(cells = d$cells[!given, ])
+    sapply(spaces, function(z) scoreIntegration(z[!given, ], others)[["cross"]])
+}
+
+found <- inParallel(wanted(names(INTEGRATION_TASKS)), function(name) {
+    d <- INTEGRATION_TASKS[[name]]()
+    spaces <- lapply(SEEDS, latentOf, d = d)
+    peers <- t(sapply(PEERS, function(peer) {
+        own <- MEASURED[MEASURED$task == name & MEASURED$method == peer, ]
+        stats::setNames(own$value[match(SCORES, own$score)], SCORES)
+    }))
+    ours <- meanOf(spaces, function(z) scoreIntegration(z, d))
+    list(
+        scores = rbind(vasc = ours[SCORES], peers),
+        labels = crossWithLabels(d, spaces[[1]])
+    )
+})
+tables <- lapply(found, `[[`, "scores")
+for (score in SCORES) {
+    showTable(paste("With batches:", score), scoreBySet(tables, score))
+}
+with_all <- Filter(function(table) !anyNA(table), tables)
+showTable("Means where every peer was run", meanOf(with_all, identity))
+showTable(
+    "`cross` with 30% of the cells labelled",
+    withMean(do.call(rbind, lapply(found, `[[`, "labels")))
+)
 
 purities <- function(fit, label, types) {
     lowest <- function(z) {

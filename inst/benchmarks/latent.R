@@ -8,38 +8,13 @@ scoreFit <- function(fit, d) {
     c(scoreLatent(fit$latent, d), denoising = scoreDenoising(2^logs - 1, d))
 }
 
-# Narrows the directions in which neighbours differ, as the latent space does.
-whiten <- function(z, power) {
-    power <- power / (1 + (300 / min(nrow(z), 2000))^2)
-    near <- FNN::get.knn(z, 13, "brute")$nn.index[, seq(1, 13, 3)]
-    axes <- eigen(crossprod(z[row(near), ] - z[near, ]), symmetric = TRUE)
-    z %*% axes$vectors %*% diag((axes$values + mean(axes$values) / 10)^-power)
-}
-
-# The first layer's scores, shrunk, cut, whitened and brought to unit length as
-# the latent space's are. They denoise by pooling, as the peer does.
-scoreFirstLayer <- function(fit, d) {
-    unit <- function(x) x / sqrt(rowSums(x^2))
-    scores <- prcomp(t(vasc:::unpackFloats(fit$model$engine$reference)))$x
-    variance <- colMeans(scores^2)
-    variance <- variance + 1e-4 * max(variance)
-    noise <- variance[(length(variance) * 9) %/% 10 + 1] *
-        fit$settings$noise_share
-    kept <- sqrt(pmax(1 - noise / variance, 0)) / variance^fit$settings$evening
-    z <- unit(prcomp(unit(t(t(scores) * kept)), rank. = ncol(fit$latent))$x)
-    z <- unit(whiten(z, fit$settings$whitening))
-    near <- cbind(seq_len(nrow(z)), FNN::get.knn(z, 30, "brute")$nn.index)
-    c(scoreLatent(z, d), denoising = scoreDenoising(pooled(near, d), d))
-}
-
 tables <- inParallel(wanted(rev(MODEL_SETS)), function(name) {
     d <- heldOutSet(name)
     peers <- cbind(peerLatentScores(d), denoising = NA)
     rbind(
         vasc = meanOf(SEEDS, function(s) scoreFit(fitOf(d, s), d))[SCORES],
         peers[, SCORES], pooled = c(NA, NA, peerDenoisingScore(d)),
-        scvi = scviScores(name, SCORES),
-        first_layer = scoreFirstLayer(fitOf(d), d)[SCORES]
+        scvi = scviScores(name, SCORES)
     )
 })
 for (score in c("recall", "ari")) {
@@ -49,12 +24,6 @@ for (score in c("recall", "ari")) {
 table <- scoreBySet(tables, "denoising", c("vasc", "pooled", "scvi"))
 showTable(
     "Denoising", cbind(table, times_pooled = table[, 1] / table[, 2])
-)
-showTable(
-    "What the trained network adds to its first layer",
-    withMean(do.call(rbind, lapply(tables, function(table) {
-        table["vasc", ] - table["first_layer", ]
-    })))
 )
 
 table <- rowsOver(wanted(READ_SETS), function(name) {
