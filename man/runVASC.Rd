@@ -31,8 +31,8 @@ and \code{covariates} may name columns of the object's cell annotation.}
 
 \item{name, reduction.name}{String: the name to store under, by scater's or
 Seurat's word for it. By default \code{"VASC"} for a SingleCellExperiment and
-\code{"vasc"} for a Seurat object, where \code{getVASC()} also finds
-\code{"integrated.vasc"}.}
+\code{"vasc"} for a Seurat object, where \code{getVASC()} takes the latest of that
+and the models of \code{\link[=VASCIntegration]{VASCIntegration()}}.}
 
 \item{reduction.key}{String or \code{NULL}: the prefix of a Seurat reduction's
 columns. By default \code{"VASC_"}, or the name if that key is taken.}
@@ -76,5 +76,7 @@ if (requireNamespace("SingleCellExperiment", quietly = TRUE)) {
 }
 }
 \seealso{
-\code{\link[=VASCIntegration]{VASCIntegration()}} for Seurat 5's \code{IntegrateLayers()}.
+\code{\link[=VASCIntegration]{VASCIntegration()}} for Seurat 5's \code{IntegrateLayers()}, and for what
+to call in place of \code{ProjectData()} and \code{FindTransferAnchors()}, which need
+loadings.
 }

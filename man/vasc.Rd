@@ -153,6 +153,11 @@ are any. If an object's default matrix is integrated, scaled, normalised or
 from SCTransform, they are sought in its other assays and altExps, with a
 message. Seurat 5's split layers are joined.
 
+\strong{Which rows.} Antibodies, hashtags, guides, peaks and control probes are
+left out with a message, where their names or a column of feature types give
+them away. \code{subset_row} still counts the rows as they were given. ERCC
+spike-ins stay, and data without any gene are taken whole.
+
 \strong{Scale.} Counts, TPM, FPKM and their logs are all accepted. With
 \code{logged = NA} the values decide, whatever their layer is called. Whole
 numbers, values above 30, equal totals and rescaled counts are not logs.
@@ -161,7 +166,8 @@ and nothing in them proves otherwise.
 
 \strong{Errors.} Negative or missing values and cells with no expression are
 errors, since no cell is ever dropped. So are unfiltered droplets: over two
-thirds of the barcodes shallow, and all of one mixture.
+thirds of the barcodes shallow, and all like the soup of the other cells.
+\code{vascControl(check_droplets = FALSE)} overrules that.
 
 \strong{Values for each cell}, here and in other functions, are matched to the
 cells by name where both have names, and otherwise by position.
@@ -170,7 +176,9 @@ cells by name where both have names, and otherwise by position.
 \section{Limits}{
 
 From 4 to 200 million cells, from 2 to 2 million genes, 256 dimensions, 1,000
-batches and 1,000 runs. A request too large for memory is refused at once.
+batches, 100 batch variables, 100 covariates and 1,000 runs. A request too
+large for memory, or for the share that a container, Slurm, systemd or
+\code{ulimit} allows, is refused at once.
 }
 
 \examples{
