@@ -48,7 +48,7 @@ testGenes <- function(pools, group, study, genes) {
     # Dispersions and size factors are estimated across genes.
     table <- if (sum(kept) > 1 && all(colSums(counts) > 0)) {
         counts <- edgeR::calcNormFactors(edgeR::DGEList(counts))
-        found <- quasiLikelihoodTests(counts, design, trend = TRUE)
+        found <- quasiLikelihoodTests(counts, design, trend = sum(kept) >= 20)
         data.frame(gene = genes[kept], found)
     }
     list(replicated = design$conditions, table = table)
@@ -61,7 +61,11 @@ testShares <- function(sizes, study, min_cells) {
     sizes <- sizes[, used, drop = FALSE]
     kept <- rowSums(sizes) >= min_cells
     if (sum(kept) < 2) return(tables)
-    cells <- edgeR::DGEList(unname(sizes[kept, ]), lib.size = colSums(sizes))
+    cells <- unname(sizes[kept, ])
+    # Zeros that the design fits exactly tell nothing of the dispersion, so if
+    # every group has them, half a cell is added throughout.
+    if (all(rowSums(cells == 0) > 0)) cells <- cells + 0.5
+    cells <- edgeR::DGEList(cells, lib.size = colSums(sizes))
     found <- quasiLikelihoodTests(cells, designMatrix(study, used), FALSE)
     replace(tables, kept, split(found, seq_len(sum(kept))))
 }
@@ -72,8 +76,10 @@ quasiLikelihoodTests <- function(counts, design, trend) {
     counts <- edgeR::estimateDisp(
         counts, design$matrix, trend.method = if (trend) "locfit" else "none"
     )
+    # limma's robust prior needs three rows.
     fit <- edgeR::glmQLFit(
-        counts, design$matrix, robust = TRUE, abundance.trend = trend
+        counts, design$matrix, robust = nrow(counts) > 2,
+        abundance.trend = trend
     )
     first <- ncol(design$matrix) - length(design$conditions)
     do.call(rbind, lapply(seq_along(design$conditions), function(i) {

@@ -105,6 +105,25 @@ test_that("a group with too few cells is reported as untested", {
     expect_equal(nrow(thin$untested), 2)
 })
 
+test_that("a change in abundance is found, also between just two groups", {
+    sample <- rep(1:8, each = 90)
+    rare <- rep(1:90, 8) <= c(10, 13, 9, 12, 30, 35, 28, 33)[sample]
+    found <- compareConditions(counts, sample > 4, sample, rare)$abundance
+    expect_true(all(found$fdr < 0.01))
+    expect_equal(
+        found$log2_fold_change[found$group == "TRUE"], log2(126 / 44),
+        tolerance = 0.02
+    )
+    same <- compareConditions(counts, sample %% 2, sample, rare)$abundance
+    expect_true(all(same$p_value > 0.2))
+    # Each group is of one condition alone.
+    apart <- compareConditions(
+        counts, sample > 4, sample, ifelse(sample > 4, 2, rare), sample %% 4
+    )
+    expect_true(all(apart$abundance$fdr < 0.01))
+    expect_equal(nrow(apart$untested), 3)
+})
+
 test_that("designs and values that allow no test are refused", {
     refused <- function(why, x = counts, condition = cells$condition,
                         sample = cells$sample, ...) {
