@@ -5,12 +5,11 @@
 # and its usual `share` of a cell's total. `cells` holds the `codes` and the
 # `design` of all the fit's cells.
 newModel <- function(engine, rows, scale, origin, factors, cells, trained,
-                     novelty) {
+                     ...) {
     seal(list(
         engine = engine, genes = rows$genes, role = rows$role,
         share = rows$share, scale = scale, origin = origin, factors = factors,
-        codes = cells$codes, design = cells$design, trained = trained,
-        novelty = novelty
+        codes = cells$codes, design = cells$design, trained = trained
     ))
 }
 
@@ -40,7 +39,7 @@ modelOrigin <- function(model) as.character(model$origin)[1:2]
 # As describeFactors() made it.
 modelFactors <- function(model) model$factors
 
-modelNovelty <- function(model) model$novelty
+mostPooledCells <- function(model) model$engine$novelty$most_cells
 
 fittedCells <- function(model) model[c("codes", "design")]
 
@@ -48,13 +47,13 @@ countFittedCells <- function(model) model$codes$points$dim[2]
 
 countTrainedCells <- function(model) length(model$trained)
 
-# Their `codes`, and their places in the `latent` space, as packed floats.
-trainedCells <- function(model) {
-    list(
-        codes = lapply(model$codes, floatColumns, model$trained),
-        latent = model$engine$atlas$latent
-    )
-}
+# Their places among the fit's cells.
+trainedCells <- function(model) model$trained
+
+trainedSizes <- function(model) floatColumns(model$codes$sizes, model$trained)
+
+# The encoder's means for some of the fit's cells, as packed floats.
+codePoints <- function(model, cells) floatColumns(model$codes$points, cells)
 
 # Of the map, and of the latent space.
 countDimensions <- function(model) {

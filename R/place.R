@@ -29,64 +29,47 @@ axisNames <- function(x, cells, stem) {
 
 nameAxes <- function(x, cells) `dimnames<-`(x, axisNames(x, cells, "VASC"))
 
-# One checked pass. `told` holds the cells' `batch` and `covariates`, if known.
+# `told` holds the cells' `batch` and `covariates`, if known.
 placeCells <- function(model, source, told, logged, novelty, resources) {
+    query <- placeQuery(model, source, told, logged, novelty, resources)
+    placed <- query$placed
+    if (novelty) placed$novelty <- noveltyOf(query, model, resources)
+    placed
+}
+
+# One checked pass. Returns the `placed` cells, the `source` and the `view`
+# that they were read through, and if asked for their novelty `alone`.
+placeQuery <- function(model, source, told, logged, alone, resources) {
     checkFlag(logged, na = TRUE)
+    given <- source
     source <- inOneUnit(source, told$batch, logged)
     scale <- guessNewScale(model, source, logged)
     view <- viewOf(model, source, scale, resources$n_threads, told$batch)
     view <- alignBatches(view, modelFactors(model), source, told, resources)
-    known <- if (novelty) {
-        list(
-            measures = modelNovelty(model)$training,
-            ambient = ambientReference(model, view$rows)
-        )
+    usual <- if (alone) {
+        usualGaps(model, view, source$dim[2], resources$n_threads)
     }
     parts <- overBlocks(
-        source, placeBlock, resources, view = view, known = known
+        source, placeBlock, resources, view = view, usual = usual
     )
     survey <- mergeSurveys(parts)
     used <- paste("rownames(newdata) %in%", MODELLED_GENES_CODE)
     checkNoEmptyCells(survey, source, "newdata", used)
     found <- checkNewScale(model, logged, source, survey)
     if (found != scale$logged) {
-        return(placeCells(model, source, told, found, novelty, resources))
+        return(placeQuery(model, given, told, found, alone, resources))
     }
     placed <- joinPlaced(parts, source$cells)
     placed$design <- view$own_design
-    if (novelty) {
-        placed$novelty <- noveltyOf(parts, placed, model, view, resources)
-    }
-    placed
+    list(
+        placed = placed, source = source, view = view,
+        alone = collect(parts, "novelty")
+    )
 }
 
-# The cells of each unseen batch are judged together.
-noveltyOf <- function(blocks, placed, model, view, resources) {
-    measures <- lapply(blocks, `[[`, "measures")
-    scale <- modelNovelty(model)
-    parts <- noveltyParts(list(
-        own = collect(measures, "own", rbind),
-        nearby = collect(measures, "nearby", rbind)
-    ), scale, view$reading$measured_share)
-    scores <- scoreNovelty(parts, scale)
-    for (batch in view$unseen) {
-        own <- function(x) x[batch$cells, , drop = FALSE]
-        scores[batch$cells] <- noveltyWithin(
-            own(parts), scale, own(placed$latent), batch, resources$n_threads
-        )
-    }
-    scores <- pmax(scores, collect(blocks, "ambient"))
-    stats::setNames(scores, rownames(placed$latent))
-}
-
-# `known` is NULL, or what novelty needs of the training cells.
-placeBlock <- function(cells, source, view, known, n_threads) {
+placeBlock <- function(cells, source, view, usual, n_threads) {
     part <- readChecked(cells, source, view$reading, n_threads)
     given <- newCells(list(part$block), view$reading, view$design, cells)
     part$block <- NULL
-    placed <- cpp_place(view$engine, given, known$measures, n_threads)
-    placed$ambient <- if (!is.null(known)) {
-        scoreAmbient(given, placed, view$engine, known$ambient, n_threads)
-    }
-    c(part, placed)
+    c(part, cpp_place(view$engine, given, usual, n_threads))
 }

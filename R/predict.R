@@ -30,17 +30,17 @@
 #' * `"dropout"`: the probability that the gene reads zero in this cell, at its
 #'   depth. The paper recipe gives its gate's `exp(-y^2)` instead, which runs
 #'   from 0.37 to 1 and is not a share of zeros.
-#' * `"novelty"`: how far a cell is from all training cells, together with how
-#'   much of its expression the decoder does not expect, in robust standard
-#'   deviations above training cells of the same depth. Known cells lie around
-#'   0, and above 3 is suspect. For cells from another lab give `batch`, so that
-#'   the change of lab alone does not raise it. A droplet that is likelier to
-#'   be a sample of all training cells' molecules than a cell scores high too.
+#' * `"novelty"`: how unlike all training cells a cell is. Known cells lie near
+#'   0, and above 3 is novel. A cell alone is judged by its distance from the
+#'   nearest training cells, in robust standard deviations above those of the
+#'   same depth. The cells of an unseen `batch` are judged in groups, as in
+#'   [transferLabels()]. That finds more unseen types, and allows for their lab.
 #' @param genes For expression and dropout: names, positions or a logical vector
 #'   over the training data's genes. By default, all that were used.
-#' @param batch Each new cell's batch, in any form that [vasc()] takes. A model
-#'   with batches needs it, and any model takes new names. Several variables are
-#'   matched to the model's by name, or else in order.
+#' @param batch `NULL`, or each new cell's batch, in any form that [vasc()]
+#'   takes. Any model takes new names. Several variables are matched to the
+#'   model's by name, or else in order. Without it no batch's effect is taken
+#'   off, so give it for a model with batches wherever it is known.
 #' @param covariates For a model with covariates: those of the new cells,
 #'   matched as `batch` is, and in the same units as in training.
 #' @param as_batch For expression and dropout: one of the model's batches, to
@@ -118,13 +118,14 @@ tellOf <- function(x, source, batch, covariates) {
 checkTold <- function(factors, told) {
     several <- Filter(function(levels) length(levels) > 1, factors$levels)
     if (length(several) > 0 && is.null(told$batch)) {
-        fail(
-            "The model has batches, so give `batch` for the new cells: ",
-            listSome(unlist(several)), ", or new names."
+        message(
+            "The cells are placed without any batch's correction. For that, ",
+            "give `batch`: ", listSome(unlist(several)), ", or new names."
         )
     }
     given <- nameLike(names(told$batch), names(factors$levels))
-    if (length(several) > 1 && !any(given %in% names(several))) {
+    named <- is.null(told$batch) || any(given %in% names(several))
+    if (length(several) > 1 && !named) {
         fail(
             "`batch` must name the model's variables, as in a data frame: ",
             listSome(names(several)), "."

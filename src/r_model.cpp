@@ -1,24 +1,15 @@
 // Bindings for R/model.R: what a fitted model computes.
 #include "r_model.h"
-#include "labels/novelty.h"
+#include "labels/gaps.h"
 
 using Rcpp::List;
 using Rcpp::Named;
 using namespace vasc;
 
-namespace {
-
-List wrap_measures(const Measures& measures) {
-    return List::create(Named("own") = r::wrap_rows(measures.own),
-                        Named("nearby") = r::wrap_rows(measures.nearby));
-}
-
-}  // namespace
-
-// With the training cells' measures, it adds those of these cells.
+// With what is `usual` for the training cells, it adds each cell's novelty.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_place(const Rcpp::List& engine, const Rcpp::List& cells,
-                     const Rcpp::Nullable<Rcpp::List>& training_measures, int n_threads) {
+                     const Rcpp::Nullable<Rcpp::List>& usual, int n_threads) {
     const Model model = r::load_model(engine);
     const r::NewCells given(model, cells);
     const Prepared prepared = r::compute(n_threads, [&] { return prepare(given.input); });
@@ -26,23 +17,27 @@ Rcpp::List cpp_place(const Rcpp::List& engine, const Rcpp::List& cells,
         return place(model, corrected_scores(model, prepared, given.design), prepared.sizes);
     });
     List out = r::wrap_placed(placed);
-    if (training_measures.isNull()) return out;
-    const auto training = r::load<Matrix>(training_measures.get());
-    r::require(arma::size(training) == arma::size(kMeasures, model.atlas.latent.n_cols),
-               r::kMisfitCells);
-    out["measures"] = wrap_measures(r::compute(
-        n_threads, [&] { return measure_cells(model, prepared, placed, given.design, training); }));
+    if (usual.isNull()) return out;
+    const List known(usual);
+    const UsualGaps gaps{Rcpp::as<Vector>(known["own"]), known["slope"], known["centre"],
+                         known["spread"]};
+    r::require(gaps.own.n_elem == model.atlas.latent.n_cols, r::kMisfitCells);
+    out["novelty"] = r::wrap_vector(r::compute(
+        n_threads, [&] { return score_gaps(model, gaps, placed, given.input.measured_share); }));
     return out;
 }
 
+// `sizes` are those of the training cells' codes.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_measure_training(const Rcpp::List& engine, const Rcpp::List& cells, int n_threads) {
+Rcpp::List cpp_usual_gaps(const Rcpp::List& engine, const Rcpp::List& sizes, int n_threads) {
     const Model model = r::load_model(engine);
-    const r::NewCells given(model, cells);
-    r::require(given.input.cells.size() == model.atlas.latent.n_cols, r::kMisfitCells);
-    return wrap_measures(r::compute(n_threads, [&] {
-        return measure_training_cells(model, prepare(given.input), given.design);
-    }));
+    const auto trained = r::load<Matrix>(sizes);
+    r::require(arma::size(trained) == arma::size(kSizes, model.atlas.latent.n_cols),
+               r::kMisfitCells);
+    const Vector molecules = size_of(trained, kMolecules);
+    const UsualGaps gaps = r::compute(n_threads, [&] { return usual_gaps(model, molecules); });
+    return List::create(Named("own") = r::wrap_vector(gaps.own), Named("slope") = gaps.slope,
+                        Named("centre") = gaps.centre, Named("spread") = gaps.spread);
 }
 
 // Rows x cells.

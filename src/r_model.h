@@ -15,6 +15,8 @@ inline Design design_for(const Model& model, const Rcpp::List& given, size_t n_c
     return design;
 }
 
+inline Rcpp::NumericVector wrap_vector(const Vector& x) { return {x.begin(), x.end()}; }
+
 // `cells` is list(blocks, reading, design).
 struct NewCells {
     NewCells(const Model& model, const Rcpp::List& cells)

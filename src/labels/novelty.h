@@ -1,29 +1,20 @@
-// The raw measures behind novelty. R/novelty.R puts them on a scale.
+// The novelty of a batch's cells, which are judged in groups.
 #pragma once
 
-#include "model/model.h"
+#include "labels/matching.h"
 
 namespace vasc {
 
-// All are logs.
-enum Measure {
-    kGap,     // the mean distance to the nearest training cells
-    kMisfit,  // the chi-squared divergence of the cell's molecules from what those cells decode to
-    kDetected,  // the number of genes with any expression
-    kMeasures
+struct JudgedBatch {
+    std::vector<Indices> groups;  // the cells of each
+    Matrix misfit;                // as in Matches
+    Vector novelty;               // for each cell, its group's
 };
 
-// Each is measures x cells.
-struct Measures {
-    Matrix own;
-    Matrix nearby;  // the mean over the nearest training cells
-};
-
-// For the training cells, in their order. Each is measured as if it were new.
-Measures measure_training_cells(const Model& model, const Prepared& cells, const Design& design);
-
-// `training` is the own measures of the training cells.
-Measures measure_cells(const Model& model, const Prepared& cells, const Placed& placed,
-                       const Design& design, const Matrix& training);
+// The groups are found and pooled in a `sample` of the batch, whose cells are the `sampled` columns
+// of `latent`. The other cells join the nearest group. Where the states have no
+// shares, nothing is compared: the batch is one group, which fits them all.
+JudgedBatch judge_batch(const Model& model, const States& states, const Prepared& sample,
+                        const Indices& sampled, const Matrix& latent);
 
 }  // namespace vasc

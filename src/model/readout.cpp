@@ -24,13 +24,6 @@ class GatedReadout : public Readout {
         return 1;
     }
 
-    void to_shares(float* logits, size_t n, const float* sizes, float total) const override {
-        Vector values(logits, n, false, true);
-        values *= to_expression(logits, n, sizes);
-        simd::kernels().exp2m1(logits, n);
-        values /= total;
-    }
-
   private:
     GateLink link_;
 };
@@ -61,11 +54,6 @@ class CountReadout : public Readout {
         return 1;
     }
 
-    void to_shares(float* logits, size_t n, const float* /*sizes*/,
-                   float /*total*/) const override {
-        simd::kernels().expected_shares(logits, n, law_);
-    }
-
   private:
     Counts data_;
     simd::CountLaw law_;
@@ -78,6 +66,11 @@ std::unique_ptr<Readout> make_readout(const ReadoutData& data, const Vector& lik
         return std::make_unique<CountReadout>(*counts, likelihood);
     }
     return std::make_unique<GatedReadout>(std::get<GatedValues>(data));
+}
+
+void to_shares(const Counts& data, const Vector& likelihood, Matrix& logits) {
+    simd::kernels().expected_shares(logits.memptr(), logits.n_elem,
+                                    count_law(likelihood, data.zero_inflation));
 }
 
 }  // namespace vasc

@@ -34,10 +34,11 @@ class Readout {
     // them.
     virtual float to_expression(float* logits, size_t n, const float* sizes) const = 0;
     virtual float to_dropout(float* logits, size_t n, const float* sizes) const = 0;
-    // To shares of the cell's total, which is `total` at the model's depth.
-    virtual void to_shares(float* logits, size_t n, const float* sizes, float total) const = 0;
 };
 
 std::unique_ptr<Readout> make_readout(const ReadoutData& data, const Vector& likelihood);
+
+// Turns the logits of a decoder of counts into the shares of molecules that it expects.
+void to_shares(const Counts& data, const Vector& likelihood, Matrix& logits);
 
 }  // namespace vasc

@@ -37,13 +37,6 @@ test_that("an unseen type is novel and unlabelled; depth alone is not", {
     expect_error(transferLabels(fit, known, label), "`labels`")
 })
 
-test_that("nearer voters count for more", {
-    vote <- countVotes(rbind(c(1, 2, 3), c(3, 2, 2)))
-    weight <- 1 / sqrt(1:3)
-    expect_equal(vote$winner, c(1, 2))
-    expect_equal(vote$share, c(1, sum(weight[-1])) / sum(weight))
-})
-
 test_that("another lab's known cells are labelled, and its new type is not", {
     found <- labelsFor(TISSUE$counts[, !HOME])
     known <- TYPE[!HOME] < 4
@@ -104,29 +97,6 @@ test_that("cells among unlabelled ones get no label", {
     expect_gt(shareRight(found[TYPE[HELD] > 1, ], HELD & TYPE > 1), 0.94)
     sparse <- replace(TYPE, seq_along(TYPE) %% 8 > 0, NA)[TRAIN]
     expect_gt(shareRight(labelsFor(x, sparse), HELD), 0.9)
-})
-
-test_that("ambient droplets are novel", {
-    soup <- as.matrix(Matrix::rowSums(TISSUE$counts[, TRAIN]))
-    droplets <- simulateCells(
-        40, profiles = soup, depth = 200, dispersion = 0, seed = 1
-    )$counts
-    expect_gt(mean(predict(REFERENCE, droplets, "novelty") > 3), 0.8)
-    found <- labelsFor(cbind(droplets, TISSUE$counts[, HELD]))
-    expect_gt(mean(is.na(found$label[1:40])), 0.8)
-})
-
-test_that("real droplets are told from cells as shallow as they", {
-    x <- sharedSet("pbmc3k")$expr
-    fit <- vasc(x[, 1:1000], seed = 1)
-    droplets <- simulateCells(
-        100, profiles = as.matrix(Matrix::rowSums(x)), depth = 600,
-        dispersion = 0, seed = 1
-    )$counts
-    flagged <- function(x) mean(predict(fit, x, "novelty") > 3)
-    expect_gt(flagged(droplets), 0.8)
-    expect_gt(flagged(logNormalise(droplets)[-(1:2000), ]), 0.75)
-    expect_lt(flagged(thinCounts(x[, 1001:1200], 0.25)), 0.06)
 })
 
 test_that("a query may have few cells, or none", {
