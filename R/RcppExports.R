@@ -37,12 +37,12 @@ cpp_draw_genes <- function(chances, offset) {
     .Call(`_vasc_cpp_draw_genes`, chances, offset)
 }
 
-cpp_place <- function(engine, cells, training_measures, n_threads) {
-    .Call(`_vasc_cpp_place`, engine, cells, training_measures, n_threads)
+cpp_place <- function(engine, cells, usual, n_threads) {
+    .Call(`_vasc_cpp_place`, engine, cells, usual, n_threads)
 }
 
-cpp_measure_training <- function(engine, cells, n_threads) {
-    .Call(`_vasc_cpp_measure_training`, engine, cells, n_threads)
+cpp_usual_gaps <- function(engine, sizes, n_threads) {
+    .Call(`_vasc_cpp_usual_gaps`, engine, sizes, n_threads)
 }
 
 cpp_decode <- function(engine, saved_codes, design, roles, dropout, n_threads) {
@@ -135,5 +135,13 @@ cpp_cuda_problem <- function() {
 
 cpp_train <- function(blocks, reading, design, settings, state, hooks, n_threads) {
     .Call(`_vasc_cpp_train`, blocks, reading, design, settings, state, hooks, n_threads)
+}
+
+cpp_novelty_options <- function() {
+    .Call(`_vasc_cpp_novelty_options`)
+}
+
+cpp_judge_batches <- function(engine, roles, batch_at, n_batches, voters, all_shares, n_threads) {
+    .Call(`_vasc_cpp_judge_batches`, engine, roles, batch_at, n_batches, voters, all_shares, n_threads)
 }
 

@@ -38,20 +38,20 @@ A model of logged values returns values on their scale.
 \item \code{"dropout"}: the probability that the gene reads zero in this cell, at its
 depth. The paper recipe gives its gate's \code{exp(-y^2)} instead, which runs
 from 0.37 to 1 and is not a share of zeros.
-\item \code{"novelty"}: how far a cell is from all training cells, together with how
-much of its expression the decoder does not expect, in robust standard
-deviations above training cells of the same depth. Known cells lie around
-0, and above 3 is suspect. For cells from another lab give \code{batch}, so that
-the change of lab alone does not raise it. A droplet that is likelier to
-be a sample of all training cells' molecules than a cell scores high too.
+\item \code{"novelty"}: how unlike all training cells a cell is. Known cells lie near
+0, and above 3 is novel. A cell alone is judged by its distance from the
+nearest training cells, in robust standard deviations above those of the
+same depth. The cells of an unseen \code{batch} are judged in groups, as in
+\code{\link[=transferLabels]{transferLabels()}}. That finds more unseen types, and allows for their lab.
 }}
 
 \item{genes}{For expression and dropout: names, positions or a logical vector
 over the training data's genes. By default, all that were used.}
 
-\item{batch}{Each new cell's batch, in any form that \code{\link[=vasc]{vasc()}} takes. A model
-with batches needs it, and any model takes new names. Several variables are
-matched to the model's by name, or else in order.}
+\item{batch}{\code{NULL}, or each new cell's batch, in any form that \code{\link[=vasc]{vasc()}}
+takes. Any model takes new names. Several variables are matched to the
+model's by name, or else in order. Without it no batch's effect is taken
+off, so give it for a model with batches wherever it is known.}
 
 \item{transposed}{Flag: whether cells are in rows.}
 

@@ -7,7 +7,7 @@
 transferLabels(
   fit,
   newdata,
-  labels,
+  labels = NULL,
   k = 10,
   max_novelty = 3,
   batch = NULL,
@@ -17,7 +17,8 @@ transferLabels(
   BPPARAM = NULL,
   block_size = NULL,
   ...,
-  covariates = NULL
+  covariates = NULL,
+  probabilities = FALSE
 )
 }
 \arguments{
@@ -25,18 +26,20 @@ transferLabels(
 
 \item{newdata}{Cells in any form that \code{\link[=vasc]{vasc()}} takes.}
 
-\item{labels}{A vector or factor with a label for each cell of the fit,
-matched by name where it has names. Cells labelled \code{NA} do not vote.}
+\item{labels}{\code{NULL} for the labels that were given to \code{\link[=vasc]{vasc()}}, or a vector
+or factor with a label for each cell of the fit, matched by name where it
+has names. For a fit from \code{\link[=getVASC]{getVASC()}} it may name a column. Cells labelled
+\code{NA} or \code{NaN} do not vote, and a few labelled cells of a type are enough.
+Numbers that are not all whole, such as a pseudo-time, are averaged.}
 
-\item{k}{Whole number: how many cells vote. More gives smoother confidences,
-and outvotes small groups.}
+\item{k}{Whole number: how many cells vote. More gives smoother confidences.}
 
 \item{max_novelty}{Number: cells with a higher novelty get the label \code{NA}.
 \code{Inf} labels all cells.}
 
 \item{batch}{\code{NULL} for one new batch, or each new cell's batch, in any form
-that \code{\link[=vasc]{vasc()}} takes. Each new one is aligned by itself, and the model's own
-get their fitted correction.}
+that \code{\link[=vasc]{vasc()}} takes. Each is judged by itself. New ones are aligned, and
+the model's own get their fitted correction.}
 
 \item{transposed}{Flag: whether cells are in rows.}
 
@@ -58,28 +61,49 @@ where there are any.}
 
 \item{covariates}{For a model with covariates: those of the new cells, or
 \code{NULL} to take them for average.}
+
+\item{probabilities}{\code{TRUE} or \code{FALSE}: whether to add every label's share of
+the vote.}
 }
 \value{
-A data frame with a row for each new cell: \code{label}, \code{nearest} (the
-vote's winner, which is never \code{NA}), \code{confidence} and \code{novelty}. The
-confidence is the winner's share of the vote, lowered by novelty: it is
-halved at a novelty of 3, and is 0 among unlabelled cells.
+A data frame with a row for each new cell:
+\itemize{
+\item \code{label}: a factor, or a number where numbers are transferred.
+\item \code{nearest}: the same, but never \code{NA}.
+\item \code{confidence}: the winner's share of the vote, lowered by novelty. It is
+halved at a novelty of 3, and is 0 among unlabelled cells. For numbers, the
+share is one less the voters' variance over that of all labelled cells.
+\item \code{novelty}: that of the cell's group. It is 0 for a perfect match, and above
+3 is novel.
+\item \code{probabilities}, if asked for: a matrix of cells by labels, whose rows sum
+to 1. It holds for a cell that is of a known type.
+}
 }
 \description{
-Places new cells in the latent space and lets the nearest labelled training
-cells vote, the nearer ones counting more. A cell gets no label if it is
-unlike all training cells, or if those around it are unlabelled.
+Lets the nearest labelled training cells vote on each new cell. A cell gets
+no label if it is of a type that the reference lacks, or if the training
+cells around it are unlabelled.
 }
 \details{
-Any model takes any query. The query is taken for one data set from another
-lab, and is aligned to the training cells as far as their shared types give
-evidence for, so a cell's result may depend on the others. Pass a whole
-sample, not pieces of it. Genes and values are matched as in
-\code{\link[=predict.vasc]{predict.vasc()}}.
+Any model takes any query, be it a whole sample, one sorted type or twenty
+cells. The query is cut into small groups of like cells. Each group is
+matched to the training cells gene by gene, once the effect of its lab is
+taken off, and voters count more the nearer they are and the better their
+kind matches. A group is novel if its strongest markers are not those of its
+best match, by more than a lab of this size would explain. So a cell's result
+may depend on the others: pass a whole sample, not pieces of it. Genes and
+values are matched as in \code{\link[=predict.vasc]{predict.vasc()}}.
+
+An unseen type that shares its strongest markers with a known one may pass
+for it, and more so from a very different protocol. Its novelty is usually
+still the highest in the query. Models of the paper recipe, and those that
+version 0.99.0 saved, compare no genes and find fewer unseen types.
 }
 \examples{
 sim <- simulateCells(seed = 1)
-fit <- vasc(sim$counts[, 1:200], seed = 1)
-new <- transferLabels(fit, sim$counts[, 201:300], sim$cells$label[1:200])
-table(new$label, sim$cells$label[201:300], useNA = "ifany")
+type <- sim$cells$label
+fit <- vasc(sim$counts[, 1:200], labels = type[1:200], seed = 1)
+new <- transferLabels(fit, sim$counts[, 201:300], probabilities = TRUE)
+table(new$label, type[201:300], useNA = "ifany")
+head(new$probabilities)
 }

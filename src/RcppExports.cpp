@@ -117,27 +117,27 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_place
-Rcpp::List cpp_place(const Rcpp::List& engine, const Rcpp::List& cells, const Rcpp::Nullable<Rcpp::List>& training_measures, int n_threads);
-RcppExport SEXP _vasc_cpp_place(SEXP engineSEXP, SEXP cellsSEXP, SEXP training_measuresSEXP, SEXP n_threadsSEXP) {
+Rcpp::List cpp_place(const Rcpp::List& engine, const Rcpp::List& cells, const Rcpp::Nullable<Rcpp::List>& usual, int n_threads);
+RcppExport SEXP _vasc_cpp_place(SEXP engineSEXP, SEXP cellsSEXP, SEXP usualSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type training_measures(training_measuresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type usual(usualSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_place(engine, cells, training_measures, n_threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_place(engine, cells, usual, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_measure_training
-Rcpp::List cpp_measure_training(const Rcpp::List& engine, const Rcpp::List& cells, int n_threads);
-RcppExport SEXP _vasc_cpp_measure_training(SEXP engineSEXP, SEXP cellsSEXP, SEXP n_threadsSEXP) {
+// cpp_usual_gaps
+Rcpp::List cpp_usual_gaps(const Rcpp::List& engine, const Rcpp::List& sizes, int n_threads);
+RcppExport SEXP _vasc_cpp_usual_gaps(SEXP engineSEXP, SEXP sizesSEXP, SEXP n_threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sizes(sizesSEXP);
     Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_measure_training(engine, cells, n_threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_usual_gaps(engine, sizes, n_threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -440,6 +440,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_novelty_options
+Rcpp::List cpp_novelty_options();
+RcppExport SEXP _vasc_cpp_novelty_options() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_novelty_options());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_judge_batches
+Rcpp::List cpp_judge_batches(const Rcpp::List& engine, const Rcpp::IntegerVector& roles, const Rcpp::Function& batch_at, int n_batches, const Rcpp::Nullable<Rcpp::List>& voters, bool all_shares, int n_threads);
+RcppExport SEXP _vasc_cpp_judge_batches(SEXP engineSEXP, SEXP rolesSEXP, SEXP batch_atSEXP, SEXP n_batchesSEXP, SEXP votersSEXP, SEXP all_sharesSEXP, SEXP n_threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type engine(engineSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type roles(rolesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type batch_at(batch_atSEXP);
+    Rcpp::traits::input_parameter< int >::type n_batches(n_batchesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Nullable<Rcpp::List>& >::type voters(votersSEXP);
+    Rcpp::traits::input_parameter< bool >::type all_shares(all_sharesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_threads(n_threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_judge_batches(engine, roles, batch_at, n_batches, voters, all_shares, n_threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_fit_new_batch", (DL_FUNC) &_vasc_cpp_fit_new_batch, 6},
@@ -452,7 +477,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_trace_step", (DL_FUNC) &_vasc_cpp_trace_step, 5},
     {"_vasc_cpp_draw_genes", (DL_FUNC) &_vasc_cpp_draw_genes, 2},
     {"_vasc_cpp_place", (DL_FUNC) &_vasc_cpp_place, 4},
-    {"_vasc_cpp_measure_training", (DL_FUNC) &_vasc_cpp_measure_training, 3},
+    {"_vasc_cpp_usual_gaps", (DL_FUNC) &_vasc_cpp_usual_gaps, 3},
     {"_vasc_cpp_decode", (DL_FUNC) &_vasc_cpp_decode, 6},
     {"_vasc_cpp_survey", (DL_FUNC) &_vasc_cpp_survey, 3},
     {"_vasc_cpp_depths", (DL_FUNC) &_vasc_cpp_depths, 3},
@@ -476,6 +501,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_vasc_cpp_sparse_from_runs", (DL_FUNC) &_vasc_cpp_sparse_from_runs, 4},
     {"_vasc_cpp_cuda_problem", (DL_FUNC) &_vasc_cpp_cuda_problem, 0},
     {"_vasc_cpp_train", (DL_FUNC) &_vasc_cpp_train, 7},
+    {"_vasc_cpp_novelty_options", (DL_FUNC) &_vasc_cpp_novelty_options, 0},
+    {"_vasc_cpp_judge_batches", (DL_FUNC) &_vasc_cpp_judge_batches, 7},
     {NULL, NULL, 0}
 };
 
