@@ -45,8 +45,9 @@ warnIfApart <- function(batches, strength) {
         why <- whyApart(own)
         if (is.null(why)) next
         warning(
-            why, " If they do hold the same cells, raise `batch_strength` to ",
-            3 * strength, " or more. See `fit$batches`.", call. = FALSE
+            why, " If they do hold the same types, give `labels` for some ",
+            "cells of each, or raise `batch_strength` and check the markers. ",
+            "See `fit$batches`.", call. = FALSE
         )
     }
 }
@@ -61,7 +62,7 @@ whyApart <- function(batches) {
             listSome(batches$batch[batches$set != main]), " and ",
             listSome(batches$batch[batches$set == main]), " lie far apart, ",
             "and their cells do not vary in the same ways, so they may be ",
-            "different types."
+            "different types, or from very different protocols."
         )
     } else if (length(apart) > 0) {
         paste0(

@@ -12,9 +12,23 @@ Matrix covariance(const Matrix& x) {
     return times_t(centred, centred) / static_cast<float>(x.n_cols);
 }
 
+// For each label, the root of the variance that it explains in a batch beyond what chance would.
+Vector explained_by(const Indices& labels, size_t n_labels, const Matrix& cells, float variance) {
+    Matrix sums(cells.n_rows, n_labels, arma::fill::zeros);
+    Vector sizes(n_labels, arma::fill::zeros);
+    const Vector centre = arma::mean(cells, 1);
+    for (size_t j = 0; j < labels.size(); ++j) {
+        if (labels[j] == 0) continue;
+        sums.col(labels[j]) += cells.col(j) - centre;
+        ++sizes[labels[j]];
+    }
+    const Vector squares = arma::sum(arma::square(sums), 0).t() / (sizes + 1e-6F);
+    return arma::sqrt(arma::clamp(squares - variance, 0, INFINITY) / (arma::accu(sizes) + 1));
+}
+
 }  // namespace
 
-Indices link_batches(const Batches& batches, const MixtureOptions& options) {
+Indices link_batches(const Batches& batches, const std::vector<Indices>& labels, const MixtureOptions& options) {
     const size_t n = batches.size(), d = batches[0].n_rows;
     Matrix means(d, n), shapes(n, d * d);
     Vector variance(n);
@@ -26,7 +40,18 @@ Indices link_batches(const Batches& batches, const MixtureOptions& options) {
         shape.diag() -= variance[b] / static_cast<float>(d);
         shapes.row(b) = arma::vectorise(shape).t();
     }
-    const Matrix shared = arma::sqrt(arma::clamp(times_t(shapes, shapes), 0, INFINITY));
+    Matrix shared = arma::sqrt(arma::clamp(times_t(shapes, shapes), 0, INFINITY));
+    if (!labels.empty()) {
+        size_t n_labels = 1;
+        for (const Indices& own : labels) {
+            for (const size_t label : own) n_labels = std::max(n_labels, label + 1);
+        }
+        Matrix explained(n, n_labels);
+        for (size_t b = 0; b < n; ++b) {
+            explained.row(b) = explained_by(labels[b], n_labels, batches[b], variance[b]).t();
+        }
+        shared = arma::max(shared, times_t(explained, explained));
+    }
     arma::Col<uint32_t> first(first_indices(n));
     for (size_t b = 1; b < n && options.strength > 0; ++b) {
         for (size_t a = 0; a < b; ++a) {

@@ -91,11 +91,13 @@ class Mixture {
     void add_variable(size_t variable) {
         std::vector<Indices> cells(design_.batches.row(variable).max() + 1);
         Batches batches;
+        std::vector<Indices> labels;
         for (size_t b = 0; b < cells.size(); ++b) {
             cells[b] = design_.cells_of(variable, b);
             batches.push_back(columns_of(scores_, cells[b]));
+            if (!design_.labels.empty()) labels.push_back(elements_of(design_.labels, cells[b]));
         }
-        const Indices& first = links_.emplace_back(link_batches(batches, options_));
+        const Indices& first = links_.emplace_back(link_batches(batches, labels, options_));
         for (size_t head = 0; head < first.size(); ++head) {
             Group group{variable, {}};
             Batches linked;

@@ -142,3 +142,24 @@ test_that("one real type is merged across conditions, but two types are not", {
     expect_warning(fit <- fitOf(two, d$cells$label), "not merged")
     expect_lt(max(fit$batches$after), 0.1)
 })
+
+test_that("true labels join protocols that nothing else does", {
+    sets <- lapply(c("pbmc3k", "teaseq_pbmc"), sharedSet)
+    genes <- intersect(rownames(sets[[1]]$expr), rownames(sets[[2]]$expr))
+    x <- unnamed(do.call(cbind, lapply(sets, function(d) d$expr[genes, ])))
+    batch <- rep(1:2, vapply(sets, function(d) ncol(d$expr), 0))
+    named <- unlist(lapply(sets, function(d) as.character(d$cells$label)))
+    label <- ifelse(grepl("Mono|DC", named), "myeloid", "T or NK")
+    label[startsWith(named, "B")] <- "B"
+    given <- seq_along(label) %% 3 == 0
+    fitWith <- function(labels) {
+        labels[!given] <- NA
+        suppressWarnings(vasc(x, batch = batch, labels = labels, seed = 1))
+    }
+    expect_equal(fitWith(withr::with_seed(1, sample(label)))$batches$set, 1:2)
+    fit <- fitWith(label)
+    expect_equal(fit$batches$set, c(1, 1))
+    asked <- batch == 2 & !given
+    near <- cpp_nearest(fit$latent[batch == 1, ], fit$latent[asked, ], 1, 1)
+    expect_gt(mean(label[near$index] == label[asked]), 0.95)
+})
