@@ -16,11 +16,7 @@ alignBatches <- function(view, factors, source, told, resources) {
     unseen <- rowSums(unknown[, given | several, drop = FALSE]) > 0 |
         !all(names(batch) %in% names(factors$levels))
     groups <- split(which(unseen), joinVariables(batch)[unseen], drop = TRUE)
-    view$unseen <- lapply(unname(groups), function(cells) {
-        list(
-            cells = cells, sampled = 1L, evidence = 1, distance = 0, support = 1
-        )
-    })
+    view$unseen <- lapply(unname(groups), function(cells) list(cells = cells))
     added <- lapply(seq_along(groups), function(level) {
         fitNewBatch(groups[[level]], level, view, source, resources)
     })

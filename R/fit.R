@@ -103,8 +103,6 @@ assembleFit <- function(results, job, source, factors, design, resources) {
     chosen <- mostTypical(apart)
     result <- results[[chosen]]
     job$reading$gene_lists <- NULL
-    announceStage("novelty")
-    novelty <- calibrateNovelty(result$engine, job, resources$n_threads)
     rows <- list(
         genes = source$genes, role = job$reading$role, share = job$shares
     )
@@ -114,8 +112,7 @@ assembleFit <- function(results, job, source, factors, design, resources) {
     maps <- lapply(placed, `[[`, "embedding")
     model <- newModel(
         result$engine, rows, job$scale, source$origin, factors,
-        list(codes = placed[[chosen]]$codes, design = design), job$cells,
-        novelty
+        list(codes = placed[[chosen]]$codes, design = design), job$cells
     )
     structure(class = "vasc", list(
         embedding = maps[[chosen]], latent = placed[[chosen]]$latent,

@@ -4,8 +4,7 @@
 # `rows` describes the training data's rows: their `genes`, each one's `role`
 # and its usual `share` of a cell's total. `cells` holds the `codes` and the
 # `design` of all the fit's cells.
-newModel <- function(engine, rows, scale, origin, factors, cells, trained,
-                     ...) {
+newModel <- function(engine, rows, scale, origin, factors, cells, trained) {
     seal(list(
         engine = engine, genes = rows$genes, role = rows$role,
         share = rows$share, scale = scale, origin = origin, factors = factors,

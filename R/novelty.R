@@ -50,5 +50,3 @@ judgeBatches <- function(query, batches, model, resources, voters = NULL,
         voters, all_shares, resources$n_threads
     )
 }
-
-calibrateNovelty <- function(...) NULL

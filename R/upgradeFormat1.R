@@ -39,8 +39,7 @@ upgradeFormat1Fit <- function(fit) {
     fit$model <- list(
         engine = engine, genes = old$genes, role = old$role, share = share,
         scale = old$scale, origin = old$assay, factors = list(levels = levels),
-        codes = cells$codes, design = cells$design, trained = old$trained,
-        novelty = upgradeNovelty(old)
+        codes = cells$codes, design = cells$design, trained = old$trained
     )
     fit
 }
@@ -73,11 +72,7 @@ upgradeEngine <- function(old, map, n_variables) {
             group_reach = 1, local_reach = 1, spacing = 0
         ),
         reference = if (solved) old$scores else NO_FLOATS,
-        inflation = packFloats(numeric(solved * old$scores$dim[1])),
-        novelty = list(
-            n_components = 15, n_neighbours = 5, n_gap_neighbours = 5,
-            least_share = 0.03
-        )
+        inflation = packFloats(numeric(solved * old$scores$dim[1]))
     )
 }
 
@@ -142,25 +137,6 @@ usualInputs <- function(engine, cells, old) {
     list(
         mean = rowMeans(x) / sqrt(length), square = rowMeans(square) / length,
         share = amounts / sum(amounts)
-    )
-}
-
-# Its gap was a ratio to a table by depth. Logs had a misfit of their own kind.
-upgradeNovelty <- function(old) {
-    novelty <- old$novelty
-    depth <- novelty$depth - mean(novelty$depth)
-    slope <- sum(depth * log(novelty$gap)) / (sum(depth^2) + 0.01)
-    level <- mean(log(novelty$gap) - slope * novelty$depth)
-    ratio <- pmax(novelty$parts[, 1], 0.05)
-    spread <- ratio[2] / ratio[1]
-    # Gaps on a map vary too widely for a log's deviation to be a relative one.
-    if (!isSolved(old)) spread <- log1p(2.5 * spread) / 2.5
-    gap <- c(level + log(ratio[1]), spread)
-    list(
-        local = 0, most_nearby = c(0, 0, 0), weights = c(2, !old$scale$logged),
-        training = packFloats(matrix(0, 3, length(old$trained))),
-        slopes = c(slope, 0), parts = unname(cbind(gap, novelty$parts[, 2])),
-        span = Inf, whole = novelty$whole
     )
 }
 

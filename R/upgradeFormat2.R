@@ -3,7 +3,7 @@
 
 upgradeFormat2Fit <- function(fit) {
     model <- fit$model
-    model[c("format_version", "checksum")] <- NULL
+    model[c("format_version", "checksum", "novelty")] <- NULL
     model$engine <- upgradeFormat2Engine(model$engine)
     # A cell's smallest value was a molecule, and only exact values were proof.
     model$scale$rule <- list(molecule_quantile = 0, most_misfit = 0.002)
@@ -12,7 +12,10 @@ upgradeFormat2Fit <- function(fit) {
     fit
 }
 
-upgradeFormat2Engine <- function(engine) withExperts(engine)
+upgradeFormat2Engine <- function(engine) {
+    engine$novelty <- cpp_novelty_options()
+    withExperts(engine)
+}
 
 # Its corrections were a chain: the covariates, and then for each variable the
 # levels' shifts and a `narrowing` of all scores. Each link becomes a mixture of

@@ -35,7 +35,7 @@ test_that("seen and unseen batches are placed", {
         predict(fit, one, "expression", batch = "new"),
         predict(fit, one, "expression", batch = cells$batch[400])
     ), 0.9)
-    expect_error(predict(fit, one), "give `batch`")
+    expect_message(predict(fit, one), "give `batch`")
 })
 
 test_that("one batch is no batch, and odd ones are handled", {

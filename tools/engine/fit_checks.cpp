@@ -3,7 +3,9 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "inputs.h"
+#include "labels/gaps.h"
 #include "labels/novelty.h"
+#include "labels/vote.h"
 #include "linalg/nearest.h"
 #include "recipes/fast/recipe.h"
 #include "statistics/spearman.h"
@@ -80,21 +82,27 @@ Matrix decoded(const Model& model, const Codes& codes, const Input& input, const
 // The cells are placed without some of their genes, so that none is a training cell.
 Results use(Model model, Input input, const Design& design) {
     input.depth = model.depth;
-    const Measures known = measure_training_cells(model, prepare(input), design);
+    const Matrix sizes = prepare(input).sizes;
+    const UsualGaps usual = usual_gaps(model, size_of(sizes, kMolecules));
     const Indices absent = first_indices(kGenes / 10);
     model.first = without_genes(model.first, absent);
     for (const uint32_t gene : absent) input.role[gene] = kUnknown;
     const Prepared cells = prepare(input);
     const Placed placed = place(model, corrected_scores(model, cells, design), cells.sizes);
-    const Measures novel = measure_cells(model, cells, placed, design, known.own);
+    const States states = find_states(model, input.role);
+    const JudgedBatch batch =
+        judge_batch(model, states, cells, first_indices(kCells), placed.latent);
+    const Voters voters{
+        model.atlas.latent, states.clusters.home, {}, states.clusters.sizes.n_elem, 10};
+    const Votes votes = Ballot(states.clusters, voters, model.novelty)
+                            .vote(placed.latent, batch.groups, batch.misfit, true);
     const arma::mat ranks = arma::linspace(-1, 1, kCells);
     const arma::mat rho = correlate(input.cells, kGenes, arma::vec(survey(input).total), ranks);
     Results out{placed.map,
                 placed.latent,
-                known.own,
-                known.nearby,
-                novel.own,
-                novel.nearby,
+                score_gaps(model, usual, placed, 1),
+                batch.novelty,
+                votes.shares,
                 decoded(model, placed.codes, input, design, Decoded::kExpression),
                 decoded(model, placed.codes, input, design, Decoded::kDropout),
                 arma::conv_to<Matrix>::from(rho)};
