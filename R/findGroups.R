@@ -2,7 +2,7 @@ GROUPS <- list(
     neighbours = 15, resolution = 0.25,
     # In standard deviations. The halves of a normal cloud lie 2.7 apart, and
     # those of an evenly filled one 3.5.
-    same = 3.5, distinct = 6,
+    same = 3, distinct = 6,
     # Cells to cluster, and how many of them each centre stands for.
     most_cells = 20000, per_centre = 20
 )
@@ -15,10 +15,10 @@ GROUPS <- list(
 #' Each cell is linked to its nearest 15, the more strongly the more neighbours
 #' they share, and the Leiden algorithm cuts this graph at a resolution of 0.25.
 #' A resolution alone cuts large types and swallows small ones, so two steps
-#' follow. Both measure how many standard deviations lie between two groups,
-#' along the line through their centres. Groups less than 3.5 apart are joined,
-#' as parts of one cloud. Then each group is clustered by itself, again and
-#' again, and any part that lies 6 or more from the rest is split off.
+#' follow. Both measure how many pooled standard deviations lie between two
+#' groups' centres. Groups less than 3 apart are joined, as parts of one cloud.
+#' Then each group is clustered by itself, again and again, and any part that
+#' lies 6 or more from the rest is split off.
 #'
 #' Of more than 20,000 cells, those that the model was trained on are clustered,
 #' and the others join the group with the nearest local centre. The result is
@@ -85,11 +85,23 @@ clusterPoints <- function(points, resolution, n_threads) {
 splitDistinct <- function(points, groups, n_threads) {
     for (cells in split(seq_along(groups), groups)) {
         own <- points[cells, , drop = FALSE]
-        parts <- cpp_join_close(own, leiden(own, 1, n_threads), GROUPS$distinct)
+        parts <- distinctParts(own, leiden(own, 1, n_threads))
         if (max(parts) == 1) next
         groups[cells] <- max(groups) + splitDistinct(own, parts, n_threads)
     }
     match(groups, unique(groups))
+}
+
+# A part is distinct if it is far from each of the others, or from all of them
+# together: a diffuse rare type may be near some fringe of a large one.
+distinctParts <- function(points, pieces) {
+    clouds <- cpp_join_close(points, pieces, GROUPS$same)
+    far <- vapply(seq_len(max(clouds)), function(cloud) {
+        max(cpp_join_close(points, 1L + (clouds == cloud), GROUPS$distinct)) > 1
+    }, NA)
+    parts <- cpp_join_close(points, clouds, GROUPS$distinct)
+    parts <- ifelse(far[clouds], -clouds, parts)
+    match(parts, unique(parts))
 }
 
 leiden <- function(points, resolution, n_threads) {

@@ -29,19 +29,14 @@ struct Cloud {
     }
 };
 
-// A few cells in many dimensions always look apart, and tight. So the distance loses what chance
-// adds to it, and each group's variance counts one more cell, of the two groups' pooled variance.
+// A few cells in many dimensions always look apart, so the distance loses what chance adds to it.
 double separation(const Cloud& a, const Cloud& b) {
     if (a.size == 0 || b.size == 0) return INFINITY;
     const arma::vec gap = a.centre - b.centre;
     if (gap.is_zero()) return 0;
-    const double freedom = std::max(1.0, a.size + b.size - 2);
-    const double chance = arma::trace(a.scatter + b.scatter) / freedom * (1 / a.size + 1 / b.size);
-    const double own = std::abs(arma::dot(gap, a.scatter * gap));
-    const double other = std::abs(arma::dot(gap, b.scatter * gap));
-    const double pooled = (own + other) / freedom;
-    return 2 * (arma::dot(gap, gap) - chance) /
-           (std::sqrt((own + pooled) / a.size) + std::sqrt((other + pooled) / b.size));
+    const arma::mat pooled = (a.scatter + b.scatter) / std::max(1.0, a.size + b.size - 2);
+    const double chance = arma::trace(pooled) * (1 / a.size + 1 / b.size);
+    return (arma::dot(gap, gap) - chance) / std::sqrt(std::abs(arma::dot(gap, pooled * gap)));
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ struct Links {
 Links shared_neighbours(const Matrix& points, size_t k);
 
 // Joins the two least separated groups until all are at least `least` apart, and numbers the groups
-// from 0 without gaps. Separation is the distance between two centres over the mean of
-// the two groups' standard deviations in that direction.
+// from 0 without gaps. Separation is the distance between two centres over the groups'
+// pooled standard deviation in that direction.
 Indices join_close(const Matrix& points, const Indices& groups, double least);
 
 }  // namespace vasc

@@ -26,9 +26,8 @@ test_that("groups are joined by their separation along their centres' line", {
     gap <- colMeans(b) - colMeans(a)
     squares <- function(x) sum(scale(x, scale = FALSE)^2)
     chance <- (squares(a) + squares(b)) / 68 * (1 / 50 + 1 / 20)
-    along <- c(squares(a %*% gap), squares(b %*% gap))
-    spreads <- sqrt((along + sum(along) / 68) / c(50, 20))
-    apart <- (sum(gap^2) - chance) / mean(spreads)
+    spread <- sqrt((squares(a %*% gap) + squares(b %*% gap)) / 68)
+    apart <- (sum(gap^2) - chance) / spread
     # The halves of `a` are joined first, so their pooled moments decide.
     groups <- c(rep(c(1L, 4L), 25), rep(2L, 20))
     join <- function(least) cpp_join_close(rbind(a, b), groups, least)
@@ -54,6 +53,14 @@ test_that("distinct types keep their groups, however rare or many", {
         }))
         expect_partition(clustered(points), rep(seq_along(sizes), sizes))
     }
+})
+
+test_that("a diffuse rare type is not lost to the fringe of a large one", {
+    withr::local_seed(1)
+    along <- function(n, centre, sd) cloud(n, 8, c(centre, rep(0, 7)), sd)
+    points <- rbind(along(600, 0, 1), along(15, 4, 1), along(15, 9, 2))
+    parts <- distinctParts(points, rep(1:3, c(600, 15, 15)))
+    expect_partition(parts, rep(1:2, c(615, 15)))
 })
 
 test_that("a fit's groups are a named factor, the largest first", {
@@ -115,12 +122,15 @@ test_that("saved models of every format and recipe have groups and markers", {
 
 test_that("Kang's megakaryocytes and pDCs have groups of their own", {
     d <- sharedSet("kang_ifnb")
-    groups <- findGroups(vasc(d$expr, batch = d$cells$batch, seed = 1))
+    fit <- vasc(d$expr, batch = d$cells$batch, seed = 1)
+    groups <- findGroups(fit)
     for (type in c("Mk", "pDC")) {
         own <- d$cells$label == type
         home <- groups == names(which.max(table(groups[own])))
         expect_gt(mean(own[home]), 0.8)
-        # Many that are called megakaryocytes are platelets on another cell.
-        expect_gt(mean(home[own]), 0.4)
+        # Over half of those called megakaryocytes lie among other types.
+        together <- own & otherShare(fit$latent, own) < 0.5
+        expect_gt(sum(together), 10)
+        expect_gt(mean(home[together]), 0.9)
     }
 })
