@@ -29,10 +29,10 @@ give one group, and a distinct type keeps its own however rare it is.
 Each cell is linked to its nearest 15, the more strongly the more neighbours
 they share, and the Leiden algorithm cuts this graph at a resolution of 0.25.
 A resolution alone cuts large types and swallows small ones, so two steps
-follow. Both measure how many standard deviations lie between two groups,
-along the line through their centres. Groups less than 3.5 apart are joined,
-as parts of one cloud. Then each group is clustered by itself, again and
-again, and any part that lies 6 or more from the rest is split off.
+follow. Both measure how many pooled standard deviations lie between two
+groups' centres. Groups less than 3 apart are joined, as parts of one cloud.
+Then each group is clustered by itself, again and again, and any part that
+lies 6 or more from the rest is split off.
 
 Of more than 20,000 cells, those that the model was trained on are clustered,
 and the others join the group with the nearest local centre. The result is
