@@ -21,6 +21,14 @@ Indices Design::cells_of(size_t variable, size_t level) const {
     return cells;
 }
 
+Matrix sum_by_label(const Matrix& x, const Indices& labels) {
+    Matrix sums(x.n_rows, *std::max_element(labels.begin(), labels.end()) + 1, arma::fill::zeros);
+    for (size_t j = 0; j < labels.size(); ++j) {
+        if (labels[j] > 0) sums.col(labels[j]) += x.col(j);
+    }
+    return sums;
+}
+
 Design DesignCode::neutral(size_t n_cells) const {
     return {IndexMatrix(n_levels.size(), n_cells, arma::fill::value(UINT32_MAX)),
             arma::zeros<Matrix>(n_covariates, n_cells),

@@ -15,6 +15,9 @@ struct Design {
     Indices cells_of(size_t variable, size_t level) const;
 };
 
+// Rows x labels: the sums of the columns of `x`. Those of cells without a label are left out.
+Matrix sum_by_label(const Matrix& x, const Indices& labels);
+
 // How the decoder is told a design: each covariate, then an indicator for each level of each
 // variable. A level that it was not trained on is told as the average of those that it was.
 struct DesignCode {

@@ -1,5 +1,6 @@
 #include "model/latent_space.h"
 
+#include "corrections/design.h"
 #include "linalg/nearest.h"
 #include "linalg/pca.h"
 #include "linalg/small_algebra.h"
@@ -54,20 +55,16 @@ Matrix neighbour_metric(const Matrix& points) {
 Matrix label_metric(const Matrix& points, const Indices& labels) {
     const size_t d = points.n_rows;
     Matrix metric(d, d, arma::fill::eye);
-    const arma::uvec all = arma::conv_to<arma::uvec>::from(labels), known = arma::find(all);
+    const arma::uvec known = arma::find(arma::Col<uint32_t>(labels));
     if (known.n_elem <= d) return metric;
-    Matrix cells = unit_columns(points.cols(known));
-    cells.each_col() -= arma::mean(cells, 1);
-    const Eigen total = eigen_symmetric(times_t(cells, cells));
+    Matrix cells = unit_columns(points);
+    cells.each_col() -= Vector(arma::mean(cells.cols(known), 1));
+    const Eigen total = eigen_symmetric(times_t(cells.cols(known), cells.cols(known)));
     const Matrix white = along_axes(
         total.vectors, 1 / arma::sqrt(arma::abs(total.values) + 1e-6F * total.values[0] + 1e-20F));
-    Matrix sums(d, all.max() + 1, arma::fill::zeros);
-    Vector sizes(sums.n_cols, arma::fill::zeros);
-    for (size_t j = 0; j < known.n_elem; ++j) {
-        sums.col(all[known[j]]) += cells.col(j);
-        ++sizes[all[known[j]]];
-    }
-    const Matrix means = times(white, scale_columns(sums, 1 / arma::sqrt(sizes + 1e-6F)));
+    const Vector sizes = sum_by_label(arma::ones<Matrix>(1, cells.n_cols), labels).t();
+    const Matrix means =
+        times(white, scale_columns(sum_by_label(cells, labels), 1 / arma::sqrt(sizes + 1e-6F)));
     const Eigen between = eigen_symmetric(times_t(means, means));
     const float edge = std::pow(std::sqrt(d) + std::sqrt(arma::accu(sizes > 0)), 2) / known.n_elem;
     const size_t n_found = arma::accu(between.values > edge);
