@@ -7,8 +7,8 @@ asBatch <- function(batch, x, source) {
     list2DF(Map(function(values, label) {
         text <- as.character(values)
         checkKnown(!is.na(values) & !is.na(text), label, "NA", source)
-        # In order of appearance: sorted levels would vary with the locale.
-        groups <- factor(text, unique(text))
+        # In an order that neither the cells' nor the locale changes.
+        groups <- factor(text, sort(unique(text), method = "radix"))
         checkGroups(groups, is.numeric(values), label, source$is_new)
         groups
     }, variables, labelVariables(variables, "batch")))

@@ -29,7 +29,7 @@ fastSettings <- function(n) {
         most_shrinkage = 0.3,
         batch_size = 256, epoch_steps = 20, warm_up = 0.05, cool_down = 0.6,
         max_epochs = max(5, ceiling(0.36 * sqrt(n))),
-        n_neighbours = 13, neighbour_weight = 1, anchor_weight = 0.002
+        n_neighbours = 15, neighbour_weight = 1, anchor_weight = 0.005
     )
 }
 

@@ -5,6 +5,7 @@ upgradeFormat2Fit <- function(fit) {
     model <- fit$model
     model[c("format_version", "checksum", "novelty")] <- NULL
     model$engine <- upgradeFormat2Engine(model$engine)
+    model$engine$atlas <- withPlacesOnRecord(model$engine$atlas, fit)
     # A cell's smallest value was a molecule, and only exact values were proof.
     model$scale$rule <- list(molecule_quantile = 0, most_misfit = 0.002)
     model$scale$partial <- integer()
@@ -12,7 +13,22 @@ upgradeFormat2Fit <- function(fit) {
     fit
 }
 
+# Cells beyond the sketch were placed by another rule, and keep those places.
+withPlacesOnRecord <- function(atlas, fit) {
+    places <- list(other_latent = fit[["latent"]], other_map = fit$embedding)
+    intact <- vapply(places, function(x) is.numeric(x) && is.matrix(x), NA)
+    if (length(atlas$map$bytes) == 0 || !all(intact)) return(atlas)
+    atlas[names(places)] <- lapply(places, function(x) {
+        packFloats(t(x[-fit$model$trained, , drop = FALSE]))
+    })
+    atlas
+}
+
 upgradeFormat2Engine <- function(engine) {
+    engine$atlas <- c(
+        engine$atlas[c("latent", "map", "handicap", "n_neighbours")],
+        list(other_latent = NO_FLOATS, other_map = NO_FLOATS)
+    )
     engine$novelty <- cpp_novelty_options()
     withExperts(engine)
 }

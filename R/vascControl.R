@@ -23,9 +23,9 @@
 #' | `kl_weight` | `1.4` | `1` |
 #' | `n_pcs` | `70` | |
 #' | `n_latent` | `32` | |
-#' | `n_neighbours` | `13` | |
+#' | `n_neighbours` | `15` | |
 #' | `neighbour_weight` | `1` | |
-#' | `anchor_weight` | `0.002` | |
+#' | `anchor_weight` | `0.005` | |
 #' | `sampled_genes` | `512` | |
 #' | `per_million` | | `TRUE` |
 #' | `l1` | | `0.01` |

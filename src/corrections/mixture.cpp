@@ -1,5 +1,4 @@
-// Expectation and maximisation. All variables move at once, each by its share of a step, so that
-// neither their order nor that of their levels matters.
+// Expectation and maximisation, with the variables fitted in turn (backfitting).
 #include "corrections/mixture.h"
 
 #include "corrections/evidence.h"
@@ -27,22 +26,39 @@ struct Term {
 // Levels of one variable that are linked, and so are merged with each other; or one covariate.
 using Group = std::vector<Term>;
 
+// The columns of `keys` in an order that their values alone decide, so that the user's does not
+// matter.
+Indices in_fixed_order(const arma::mat& keys) {
+    Indices order = first_indices(keys.n_cols);
+    std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
+        return std::lexicographical_compare(keys.begin_col(a), keys.end_col(a), keys.begin_col(b),
+                                            keys.end_col(b));
+    });
+    return order;
+}
+
+// Those with the fewest levels first, so that a lab's effect is not shared out among its donors.
+Indices coarsest_first(const IndexMatrix& batches) {
+    arma::mat keys(2, batches.n_rows);
+    for (size_t v = 0; v < batches.n_rows; ++v) {
+        keys.at(0, v) = batches.row(v).max();
+        keys.at(1, v) = arma::accu(arma::find(batches.row(v) == batches.at(v, 0)));
+    }
+    return in_fixed_order(keys);
+}
+
 class Mixture {
   public:
     Mixture(const Matrix& scores, const Design& design, const MixtureOptions& options)
-        : scores_(scores), design_(design), options_(options) {
-        const Matrix& covariates = design.covariates;
+        : scores_(scores), design_(design), options_(options), links_(design.batches.n_rows) {
         const size_t d = scores.n_rows, n = scores.n_cols;
-        // Covariates that are correlated explain the same thing so many times over.
-        const float overlap =
-            covariates.empty() ? 0 : eigen_symmetric(times_t(covariates, covariates) / n).values[0];
-        rate_ = 1 / std::max(1.0F, static_cast<float>(design.batches.n_rows) + overlap);
-        for (size_t v = 0; v < design.batches.n_rows; ++v) add_levels(v);
-        for (size_t c = 0; c < covariates.n_rows; ++c) {
+        for (const size_t v : coarsest_first(design.batches)) add_levels(v);
+        for (const size_t c :
+             in_fixed_order(arma::conv_to<arma::mat>::from(design.covariates.t()))) {
             groups_.push_back({{c,
                                 0,
                                 first_indices(n),
-                                row_of(covariates, c),
+                                row_of(design.covariates, c),
                                 0,
                                 arma::zeros<Vector>(d),
                                 {},
@@ -63,11 +79,12 @@ class Mixture {
     Merged fit() {
         for (size_t round = 0; round < options_.rounds && !groups_.empty(); ++round) {
             assign_cells();
-            const Matrix rest = scores_ - effects(true);
+            Matrix rest = scores_ - effects(true);
             for (Group& group : groups_) regress(group, rest);
-            effects_ = effects(true);
+            effects_ = scores_ - rest;
         }
-        Experts out{gate_, {}, {}};
+        Experts out{gate_, {}, std::vector<Matrix>(design_.covariates.n_rows)};
+        out.gate.weight.resize(gate_.bias.n_elem, scores_.n_rows + out.slopes.size());
         for (const Group& group : groups_) {
             for (const Term& term : group) {
                 // James and Stein's shrinkage, so that chance alone moves nothing.
@@ -77,8 +94,8 @@ class Mixture {
                 if (group.size() > 1) {
                     out.batches.push_back({term.variable, term.level, logits, moves});
                 } else {
-                    out.gate.weight.insert_cols(out.gate.weight.n_cols, logits);
-                    out.slopes.push_back(moves);
+                    out.gate.weight.col(scores_.n_rows + term.variable) = logits;
+                    out.slopes[term.variable] = moves;
                 }
             }
         }
@@ -87,18 +104,19 @@ class Mixture {
 
   private:
     void add_levels(size_t variable) {
+        const Matrix rest = scores_ - effects(false);
         std::vector<Batch> batches(design_.batches.row(variable).max() + 1);
         for (size_t b = 0; b < batches.size(); ++b) {
             const Indices cells = design_.cells_of(variable, b);
-            batches[b] = {b, cells, columns_of(scores_, cells)};
+            batches[b] = {b, cells, columns_of(rest, cells)};
         }
-        const Indices& first = links_.emplace_back(link_batches(batches, design_.labels, options_));
+        const Indices& first = links_[variable] = link_batches(batches, design_.labels, options_);
         std::vector<std::vector<Batch>> sets(batches.size());
         for (Batch& batch : batches) sets[first[batch.level]].push_back(std::move(batch));
         for (const std::vector<Batch>& linked : sets) {
             if (linked.size() < 2) continue;
             const Vector share = shares_of(linked);
-            const Matrix shifts = rate_ * least_shifts(linked, options_.rounds);
+            const Matrix shifts = least_shifts(linked, options_.rounds);
             Group& group = groups_.emplace_back();
             for (size_t i = 0; i < linked.size(); ++i) {
                 const Indices& cells = linked[i].cells;
@@ -195,15 +213,15 @@ class Mixture {
             Term& level = levels[b];
             const float pressure = options_.strength * options_.pressure * evidence(level) - 1;
             const Vector lack = arma::log((level.mean * sizes + 1) / (counts.col(b) + 1));
-            level.logits += rate_ * (pressure * lack - level.logits) / std::max(1 + pressure, 1.0F);
+            level.logits += (pressure * lack - level.logits) / std::max(1 + pressure, 1.0F);
         }
     }
 
     // Within each cluster, so that types which differ in a regressor stay apart. The common effect
-    // is the clusters' weighted mean. `rest` is the scores without any effects.
-    void regress(Group& group, const Matrix& rest) const {
+    // is the clusters' weighted mean. `rest` is the scores without any effects, and is kept so.
+    void regress(Group& group, Matrix& rest) const {
         struct Sums {
-            Matrix products;
+            Matrix weighted, products;
             Vector values, squares;
         };
         std::vector<Sums> sums;
@@ -213,8 +231,8 @@ class Mixture {
             const Matrix shares = columns_of(shares_, term.cells);
             const Matrix weighted = scale_columns(shares, term.values);
             const Matrix left = columns_of(rest, term.cells) + times(term.own, weighted);
-            sums.push_back(
-                {times_t(left, weighted), arma::sum(weighted, 1), times(weighted, term.values)});
+            sums.push_back({weighted, times_t(left, weighted), arma::sum(weighted, 1),
+                            times(weighted, term.values)});
             centres += group.size() > 1 ? sums.back().products : times_t(left, shares);
             sizes += arma::sum(shares, 1);
         }
@@ -224,19 +242,22 @@ class Mixture {
             const Vector weight = arma::abs(sums[t].squares - arma::square(sums[t].values) / sizes);
             Matrix slopes = sums[t].products - scale_columns(centres, sums[t].values);
             const Vector step = arma::sum(slopes, 1) / (arma::accu(weight) + 1);
-            term.common += rate_ * (1 - term.mean) * step;
+            term.common += (1 - term.mean) * step;
             slopes -= times_t(step, weight);
             const float believed = evidence(term);
             const Vector shrunk =
                 believed * weight / (believed * weight + 1) / (sums[t].squares + kTiny);
-            term.own += rate_ * (scale_columns(slopes, shrunk) - term.own);
+            const Matrix own = scale_columns(slopes, shrunk), change = term.own - own;
+            term.own = own;
+            add_to_columns(times(change.each_col() - (1 - term.mean) * step, sums[t].weighted),
+                           term.cells, rest);
         }
     }
 
     const Matrix& scores_;
     const Design& design_;
     const MixtureOptions& options_;
-    float rate_ = 1, variance_ = 0;
+    float variance_ = 0;
     std::vector<Indices> links_;
     std::vector<Group> groups_;
     Affine gate_;     // from the scores without their common effects to the clusters' logits

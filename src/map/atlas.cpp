@@ -83,7 +83,8 @@ Matrix hub_handicaps(const Nearest& near) {
 Matrix place_on_map(const Atlas& atlas, const Matrix& latent) {
     if (atlas.map.empty()) return latent;
     Matrix map(atlas.map.n_rows, latent.n_cols, arma::fill::none);
-    const Indices open = recall(atlas.latent, atlas.map, latent, first_indices(latent.n_cols), map);
+    Indices open = recall(atlas.latent, atlas.map, latent, first_indices(latent.n_cols), map);
+    open = recall(atlas.other_latent, atlas.other_map, latent, open, map);
     if (open.empty()) return map;
     map.cols(arma::conv_to<arma::uvec>::from(open)) = interpolate(atlas, columns_of(latent, open));
     return map;

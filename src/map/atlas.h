@@ -13,13 +13,17 @@ struct Atlas {
     // One row. Its square is added to the squared distance from any new cell.
     Matrix handicap;
     size_t n_neighbours = 1;  // in the latent space, that place a new cell
+    // Other cells whose places are on record, and stand. They are neighbours to no cell.
+    Matrix other_latent{}, other_map{};
 
     bool is_sound() const {
-        return latent.n_cols > 1 && n_neighbours > 0 &&
+        return latent.n_cols > 1 && n_neighbours > 0 && other_latent.n_cols == other_map.n_cols &&
+               (other_map.n_cols == 0 ||
+                (other_latent.n_rows == latent.n_rows && other_map.n_rows == map.n_rows)) &&
                (map.empty() || (map.n_cols == latent.n_cols &&
                                 arma::size(handicap) == arma::size(1, latent.n_cols)));
     }
-    VASC_SAVED(latent, map, handicap, n_neighbours)
+    VASC_SAVED(latent, map, handicap, n_neighbours, other_latent, other_map)
 };
 
 // In many dimensions a few central cells, the
