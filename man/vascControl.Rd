@@ -139,9 +139,9 @@ them, \code{n_latent} to \code{n_pcs}, and \code{n_neighbours} to a sixth of the
    \code{kl_weight} \tab \code{1.4} \tab \code{1} \cr
    \code{n_pcs} \tab \code{70} \tab  \cr
    \code{n_latent} \tab \code{32} \tab  \cr
-   \code{n_neighbours} \tab \code{13} \tab  \cr
+   \code{n_neighbours} \tab \code{15} \tab  \cr
    \code{neighbour_weight} \tab \code{1} \tab  \cr
-   \code{anchor_weight} \tab \code{0.002} \tab  \cr
+   \code{anchor_weight} \tab \code{0.005} \tab  \cr
    \code{sampled_genes} \tab \code{512} \tab  \cr
    \code{per_million} \tab  \tab \code{TRUE} \cr
    \code{l1} \tab  \tab \code{0.01} \cr
