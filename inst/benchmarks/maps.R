@@ -1,11 +1,17 @@
-# The map, over three seeds, beside UMAP's and t-SNE's.
+# The map, over three seeds, beside UMAP's, and the pseudo-time.
 
 source("inst/benchmarks/common.R")
 UMAPS <- c("umap", "seurat_umap")
 
 scoreAll <- function(d, peers) {
     ours <- meanOf(SEEDS, function(s) allMapScores(fitOf(d, s)$embedding, d))
-    rbind(vasc = ours, t(sapply(peers, peerMapScores, d = d)))
+    room <- c(
+        meanOf(SEEDS, function(s) scoreRoom(fitOf(d, s)$embedding)),
+        vapply(peers, function(peer) scoreRoom(peerMapOf(d, peer)), 0)
+    )
+    scores <- rbind(vasc = ours, t(sapply(peers, peerMapScores, d = d)))
+    # k-means rewards a map that crushes its large groups.
+    cbind(scores[, !colnames(scores) %in% c("nmi", "ari")], room)
 }
 
 # Leads are over the better of `peers`, score by score.
@@ -24,9 +30,12 @@ showLeads <- function(title, tables, peers) {
 }
 
 tables <- inParallel(wanted(rev(MODEL_SETS)), function(name) {
-    scoreAll(heldOutSet(name), names(MAP_PEERS))
+    scoreAll(heldOutSet(name), UMAPS)
 })
-showLeads("MODEL_SETS", tables, UMAPS)
+showLeads("MODEL_SETS", tables, "umap")
+aside <- names(tables) %in% SET_ASIDE
+showLeads("MODEL_SETS, tuned on", tables[!aside], "umap")
+showLeads("MODEL_SETS, set aside", tables[aside], "umap")
 showTable("Strays", scoreBySet(tables, "strays"), 4)
 continuous <- tables[names(tables) %in% CONTINUOUS_SETS]
 showTable("Gaps in continuous sets", scoreBySet(continuous, "gap"))
@@ -36,18 +45,25 @@ tables <- inParallel(wanted(rev(BENCHMARK_SETS)), function(name) {
 })
 showLeads("BENCHMARK_SETS", tables, "umap")
 
+source(benchmarkFile("embryo_checks.R"))
 showTable("The embryo", rowsOver(wanted("petropoulos"), function(name) {
-    d <- wholeSet(name)
+    study <- embryoData(file.path(DATA_DIR, "E-MTAB-3929"))
     t(sapply(SEEDS, function(seed) {
-        map <- fitOf(d, seed)$embedding
-        rho <- cor(map, d$cells$pseudotime, method = "spearman")
-        c(
-            seed = seed, stage_vote = voteAccuracy(map, d$label),
-            lineage_vote = voteAccuracy(map, d$cells$lineage),
-            pseudotime = max(abs(rho))
-        )
+        order <- withr::with_seed(seed, sample(ncol(study$counts)))
+        fit <- vasc(study$counts[, order], seed = seed, n_threads = 1)
+        map <- fit$embedding[colnames(study$counts), ]
+        ranks <- markerRanks(map, fit, study$counts)
+        c(seed = seed, scoreEmbryo(map, study$cells), last_marker = max(ranks))
     }))
 }))
+
+showTable("Pseudo-time", rowsOver(wanted(names(ORDER_TASKS)), function(name) {
+    d <- ORDER_TASKS[[name]]()
+    meanOf(SEEDS, function(seed) {
+        fit <- vasc(d$expr, seed = seed, n_threads = 1)
+        c(order = scoreOrder(inferTime(fit, d$root, n_threads = 1), d))
+    })
+}) |> withMean())
 
 table <- rowsOver(wanted(rev(BENCHMARK_SETS)), function(name) {
     d <- wholeSet(name)

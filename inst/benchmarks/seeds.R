@@ -1,20 +1,33 @@
-# What the seed changes, and what is drawn where there is nothing to find.
+# What the seed and the cells' order change, and what is drawn where there is
+# nothing to find.
 
 source("inst/benchmarks/common.R")
 
-# vasc() stops if any of its runs collapses, and so would this script. A map
-# that fails short of that shows in the lowest accuracy.
-table <- rowsOver(wanted(SHARED_SETS), function(name) {
+# The share of one map's variance that no turning of the other explains.
+disagreement <- function(a, b) {
+    unit <- function(map) (z <- scale(map, scale = FALSE)) / sqrt(sum(z^2))
+    1 - sum(svd(crossprod(unit(a), unit(b)))$d)^2
+}
+
+# Most stages ignore the seed, so each run has the cells in a new order too.
+shuffledMap <- function(seed, d) {
+    order <- withr::with_seed(seed, sample(ncol(d$train)))
+    calculateVASC(
+        d$train[, order], batch = d$batch[order], seed = seed, n_threads = 1
+    )[order(order), ]
+}
+
+table <- rowsOver(wanted(c(MODEL_SETS, READ_SETS)), function(name) {
     d <- wholeSet(name)
-    fit <- vasc(d$train, batch = d$batch, n_runs = 20, seed = 1, n_threads = 1)
-    accuracy <- vapply(fit$runs$embeddings, voteAccuracy, 0, d$label)
+    maps <- lapply(1:5, shuffledMap, d)
+    accuracy <- vapply(maps, voteAccuracy, 0, d$label)
+    apart <- combn(maps, 2, function(pair) disagreement(pair[[1]], pair[[2]]))
     c(
-        runs = length(accuracy), mean_accuracy = mean(accuracy),
-        lowest_accuracy = min(accuracy),
-        disagreement = mean(fit$runs$disagreement)
+        mean_accuracy = mean(accuracy), lowest_accuracy = min(accuracy),
+        mean_disagreement = mean(apart), most_disagreement = max(apart)
     )
 })
-showTable("Twenty seeds", withMean(table))
+showTable("Five seeds, each with the cells shuffled", withMean(table))
 
 # Lines, arms and clumps crowd the cells, and lower `room`.
 describeCloud <- function(map) {

@@ -7,8 +7,9 @@ namespace vasc {
 namespace {
 
 // A cell's nearest few in a random group are a sample of a wide neighbourhood among all cells. The
-// groups grow by the factor kFold, from the size kSmallestGroup, and give kFold links each.
-constexpr size_t kFold = 4, kSmallestGroup = 16;
+// groups grow by this factor and give as many links each, and the widest scale holds one in as many
+// cells.
+constexpr size_t kFold = 4;
 // Of the attraction. More keeps a trajectory straighter, and blurs rare types.
 constexpr float kWideShare = 1.0F / 3;
 
@@ -18,19 +19,19 @@ struct Link {
 };
 using Links = std::vector<Link>;
 
-// `near` lists neighbours by their position in `cells`. Each cell hands out `total`, in equal
-// shares. Mutual neighbours get one link, with both shares.
+// `near` lists neighbours by their position in `cells`. Each cell hands out `total`, in shares that
+// fall with the root of the rank. Mutual neighbours get one link, with both shares.
 Links link_neighbours(const IndexMatrix& near, const Indices& cells, float total) {
     const size_t k = near.n_rows;
-    const float share = total / static_cast<float>(k);
+    const Vector share = total * arma::normalise(1 / arma::sqrt(arma::regspace<Vector>(1, k)), 1);
     Links links;
     links.reserve(near.n_elem);
     for (uint32_t j = 0; j < near.n_cols; ++j) {
         for (size_t i = 0; i < k; ++i) {
             const uint32_t other = near.at(i, j), *theirs = near.colptr(other);
-            const bool mutual = std::find(theirs, theirs + k, j) != theirs + k;
-            if (mutual && other < j) continue;
-            links.push_back({cells[j], cells[other], mutual ? 2 * share : share});
+            const auto back = static_cast<size_t>(std::find(theirs, theirs + k, j) - theirs);
+            if (back < k && other < j) continue;
+            links.push_back({cells[j], cells[other], share[i] + (back < k ? share[back] : 0)});
         }
     }
     return links;
@@ -62,7 +63,7 @@ Sparse multiscale_affinities(const Nearest& near, float near_weight, const Matri
     const size_t n = outline.n_cols;
     std::vector<Indices> groups;
     size_t n_scales = 0;
-    for (size_t size = kSmallestGroup; size * kFold <= n; size *= kFold, ++n_scales) {
+    for (size_t size = kFold * kFold; size * kFold <= n; size *= kFold, ++n_scales) {
         for (Indices& group : random_groups(n, size, subkey(0, size))) {
             groups.push_back(std::move(group));
         }

@@ -29,7 +29,7 @@ class Paths {
         const Nearest near = find_nearest(points, k);
         for (uint32_t j = 0; j < points.n_cols; ++j) {
             for (size_t i = 0; i < near.index.n_rows; ++i) {
-                const float length = std::sqrt(near.distance.at(i, j));
+                const float length = near.distance.at(i, j);
                 links_[j].emplace_back(length, near.index.at(i, j));
                 links_[near.index.at(i, j)].emplace_back(length, j);
             }
@@ -72,7 +72,7 @@ class Paths {
         uint32_t best = left_[0];
         for (size_t i = 0; i < left_.size(); ++i) {
             const uint32_t point = left_[i];
-            if (const float gap = std::sqrt(near.distance[i]); gap < gap_[point]) {
+            if (const float gap = near.distance[i]; gap < gap_[point]) {
                 gap_[point] = gap;
                 beyond_gap_[point] = distance_[reached[near.index[i]]] + gap;
             }

@@ -3,7 +3,7 @@ plainTime <- function(points, root, n_averaged, k) {
     nearestOf <- function(x) t(apply(as.matrix(dist(x)), 1, order))
     near <- nearestOf(points)[, seq_len(n_averaged), drop = FALSE]
     points <- t(apply(near, 1, function(i) colMeans(points[i, , drop = FALSE])))
-    direct <- as.matrix(dist(points))
+    direct <- as.matrix(dist(points))^2
     near <- nearestOf(points)[, seq_len(k + 1)]
     linked <- diag(nrow(points)) == 1
     linked[cbind(c(row(near)), c(near))] <- TRUE

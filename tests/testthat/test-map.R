@@ -36,8 +36,12 @@ test_that("a cell between two groups does not land on a third", {
     x <- proportions(as.matrix(sim$counts), 2)
     mixed <- unname(x[, nth(pairs[1, ])] + x[, nth(pairs[2, ])])
     map <- predict(fit, round(1000 * mixed))
-    landed <- type[cpp_nearest(fit$embedding, map, 1, 1)$index]
-    expect_true(all(landed == pairs[1, ] | landed == pairs[2, ]))
+    near <- cpp_nearest(fit$embedding, map, 1, 1)
+    landed <- type[near$index]
+    # It may lie in the open, further from any cell than the loneliest one is.
+    steps <- cpp_nearest(fit$embedding, fit$embedding, 2, 1)$distance[, 2]
+    between <- near$distance > max(steps)
+    expect_true(all(between | landed == pairs[1, ] | landed == pairs[2, ]))
 })
 
 test_that("cells of one profile give one shapeless cloud", {
@@ -76,4 +80,56 @@ test_that("a rare, far-off type among many cells stays one compact group", {
     map <- vasc(sim$counts, seed = 1)$embedding
     spread <- apply(map, 2, tapply, sim$cells$label, mad) |> rowSums()
     expect_lt(spread[which.min(shares)], spread[which.max(shares)])
+})
+
+test_that("the cells' order hardly changes the map", {
+    x <- simulateCells(400, 300, 5, seed = 4)$counts
+    map <- vasc(x, seed = 1)$embedding
+    turned <- vasc(x[, 400:1], seed = 1)$embedding[400:1, ]
+    expect_gt(cor(dist(map), dist(turned)), 0.97)
+})
+
+test_that("a trajectory of distinct samples stays whole and in order", {
+    path <- simulatePath(600)
+    sample <- ceiling(30 * path$age)
+    x <- withr::with_seed(1, {
+        own <- matrix(exp(rnorm(200 * 30, sd = 0.3)), 200)[, sample]
+        array(rpois(own, own * path$counts), dim(own))
+    })
+    map <- vasc(x, seed = 1)$embedding
+    apart <- abs(outer(path$age, path$age, "-"))[lower.tri(diag(600))]
+    expect_gt(cor(c(dist(map)), apart, method = "spearman"), 0.8)
+    expect_lt(max(hclust(dist(map), "single")$height), 0.4 * sd(map[, 1]))
+})
+
+test_that("new cells fill their groups, and do not crowd into the cores", {
+    sim <- simulateCells(2400, 300, 3, seed = 1)
+    old <- seq_len(2400) %% 2 == 0
+    fit <- vasc(sim$counts[, old], seed = 1)
+    spread <- function(map, label) mean(apply(map, 2, tapply, label, sd))
+    ratio <- spread(predict(fit, sim$counts[, !old]), sim$cells$label[!old]) /
+        spread(fit$embedding, sim$cells$label[old])
+    expect_gt(ratio, 0.6)
+    expect_lt(ratio, 1.1)
+})
+
+test_that("the weights tighten groups, and keep distances", {
+    sim <- simulateCells(400, 300, 5, seed = 1)
+    fitWith <- function(...) quickFit(sim$counts, settings = list(...))
+    looseness <- function(fit) {
+        map <- fit$embedding
+        mean(apply(map, 2, tapply, sim$cells$label, sd)) / sd(map[, 1])
+    }
+    kept <- function(fit) {
+        scores <- t(unpackFloats(modelEngine(fit$model)$reference))
+        cor(dist(fit$embedding), dist(scores))
+    }
+    usual <- fitWith()
+    expect_lt(looseness(fitWith(neighbour_weight = 4)), 0.8 * looseness(usual))
+    loose <- fitWith(anchor_weight = 0)
+    expect_gt(kept(fitWith(anchor_weight = 1)), kept(loose))
+    for (weight in c(1e-3, 1e3)) {
+        fit <- fitWith(neighbour_weight = weight, anchor_weight = 1e3 * weight)
+        expect_equal(nrow(unique(fit$embedding)), 400)
+    }
 })
