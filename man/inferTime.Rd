@@ -29,7 +29,10 @@ along a path that leads from each cell to a similar one.
 Paths run among the training cells' principal components, from which depth,
 batches and covariates have been removed. Each cell is averaged with its
 neighbourhood of 10 and linked to its 60 nearest cells, or to fewer in a set
-of under 240. The map plays no part, except for the paper recipe, which has
+of under 240. A link counts by its squared length, so that many short steps
+beat one leap.
+
+The map plays no part, except for the paper recipe, which has
 no other space. A cell that was not trained on takes its time from its
 neighbours in the latent space.
 
