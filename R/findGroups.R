@@ -50,7 +50,7 @@ findGroups <- function(fit, resolution = NULL, n_threads = NULL) {
     n_threads <- newResources(n_threads, NULL)$n_threads
     wanted <- objectCells(fit)
     cells <- sort(unique(wanted))
-    some <- cellsToCluster(cells, fit$model$trained)
+    some <- cellsToCluster(cells, trainedCells(fit$model))
     points <- unname(fit$latent[some, , drop = FALSE])
     groups <- rep(NA_integer_, nrow(fit$latent))
     groups[some] <- usingSeed(1, clusterPoints(points, resolution, n_threads))

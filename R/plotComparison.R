@@ -51,7 +51,9 @@ plotVolcanoes <- function(x, fdr, n_labels) {
             values = c(up = PALETTE[4], down = PALETTE[1], none = GREY),
             guide = ggplot2::guide_legend(override.aes = list(size = 2.5))
         ) +
-        ggplot2::facet_wrap(c("group", if (several) "condition")) +
+        ggplot2::facet_wrap(
+            c("group", if (several) "condition"), scales = "free_y"
+        ) +
         ggplot2::labs(
             x = paste(
                 "log2 fold change,", if (!several) levels(genes$condition),

@@ -105,3 +105,28 @@ test_that("kept labels are a factor, or numbers that are not whole", {
     sce <- simulatedExperiment()
     expect_equal(asKeptLabels("label", sce, asSource(sce)), factor(sce$label))
 })
+
+test_that("a file gives the answers that memory does, by its columns' names", {
+    skip_if_not_installed("rhdf5")
+    skip_if_not_installed("edgeR")
+    label <- as.character(SIM$cells$label)
+    sample <- rep(c("p", "q", "r", "s"), 30)
+    dose <- rep(c("high", "low"), 60)
+    path <- h5adFile(SIM$counts, "csr", under("obs", label = label,
+        sample = sample, dose = dose
+    ))
+    fit <- quickFit()
+    expect_identical(findGroups(quickFit(path)), findGroups(fit))
+    expect_identical(
+        rankGenes(fit, path, by = "label", block_size = 50),
+        rankGenes(fit, SIM$counts, by = label)
+    )
+    expect_identical(
+        compareConditions(path, "dose", "sample", "label", min_cells = 5),
+        compareConditions(SIM$counts, dose, sample, label, min_cells = 5)
+    )
+    expect_equal(
+        drawn(fit, "label", data = path, split_by = "dose"),
+        drawn(fit, label, split_by = dose)
+    )
+})
