@@ -77,9 +77,9 @@ withGeneLists <- function(job, batch, source, n_threads) {
     job
 }
 
-# The map, the latent space and the codes, in blocks and then joined.
+# The map and the codes, in blocks and then joined, and the latent space.
 placedBytes <- function(settings, n_cells) {
-    2 * n_cells * (16 * settings$ncomponents + 12 * sum(settings$n_latent))
+    2 * n_cells * (16 * settings$ncomponents + 8 * sum(settings$n_latent))
 }
 
 chooseRows <- function(source, subset_row) {
@@ -126,17 +126,31 @@ assembleFit <- function(results, job, source, factors, design, resources) {
 
 # Training places only the cells that it saw. One pass serves all the runs.
 placeAllCells <- function(results, chosen, job, source, design, resources) {
-    blocks <- list(lapply(results, `[[`, "placed"))
-    if (length(job$cells) < source$dim[2]) {
-        announceStage("placing")
-        blocks <- overBlocks(
-            source, placeForRuns, resources, design = design, chosen = chosen,
-            engines = lapply(results, `[[`, "engine"), reading = job$reading
-        )
+    placed <- lapply(results, `[[`, "placed")
+    n <- source$dim[2]
+    if (length(job$cells) == n) {
+        return(lapply(placed, function(x) joinPlaced(list(x), source$cells)))
     }
-    lapply(seq_along(results), function(run) {
+    announceStage("placing")
+    # The largest result is filled in place, so that it is never held twice.
+    axes <- colnames(joinPlaced(placed[chosen], NULL)$latent)
+    latent <- matrix(0, n, length(axes), dimnames = list(source$cells, axes))
+    keep <- function(block, cells) {
+        latent[cells, ] <<- block[[chosen]]$latent
+        block[[chosen]]$latent <- NULL
+        block
+    }
+    blocks <- overBlocks(
+        source, placeForRuns, resources, design = design, chosen = chosen,
+        engines = lapply(results, `[[`, "engine"), reading = job$reading,
+        keep = keep
+    )
+    placed <- lapply(seq_along(results), function(run) {
         joinPlaced(lapply(blocks, `[[`, run), source$cells)
     })
+    codes <- joinCodes(lapply(blocks, function(block) block[[chosen]]$codes))
+    placed[[chosen]][c("latent", "codes")] <- list(latent, codes)
+    placed
 }
 
 placeForRuns <- function(cells, source, engines, chosen, reading, design,

@@ -49,11 +49,24 @@ blockRanges <- function(source, block_size) {
 
 # Calls fun(cells, source, ...) on consecutive runs of cells. Workers read their
 # own blocks from disk; data in memory are left to threads.
-overBlocks <- function(source, fun, resources, ...) {
+# `keep(result, cells)` takes each result soon after it is made, and returns
+# what is to be kept of it.
+overBlocks <- function(source, fun, resources, ..., keep = NULL) {
     if (!source$on_disk) resources$BPPARAM <- NULL
     ranges <- blockRanges(source, resources$block_size)
-    runEach(ranges, fun, resources, source = source, ...)
+    run <- function(ranges) {
+        results <- runEach(ranges, fun, resources, source = source, ...)
+        if (is.null(keep)) results else Map(keep, results, ranges)
+    }
+    if (!is.null(resources$BPPARAM)) return(run(ranges))
+    lapply(ranges, function(cells) {
+        # R would let the blocks that it has read pile up to most of its heap.
+        if (source$on_disk && source$dim[2] > MANY_CELLS) gc(full = FALSE)
+        run(list(cells))[[1]]
+    })
 }
+
+MANY_CELLS <- 2e5
 
 collect <- function(parts, name, combine = c) {
     do.call(combine, lapply(parts, `[[`, name))

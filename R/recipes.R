@@ -34,11 +34,13 @@ fastSettings <- function(n) {
 }
 
 # `rescale` completes the scale of the training data, once it is known whether
-# they are logs. `shrink` fits the settings to few cells.
+# they are logs. `shrink` fits the settings to few cells. The data may raise
+# the settings that name `adds`, unless they are given.
 RECIPES <- list(
     fast = list(
         settings = fastSettings, takes_design = TRUE, devices = "cpu",
         keeps_silent_genes = FALSE,
+        adds = c(n_pcs = "adds_components", n_latent = "adds_dimensions"),
         loss_parts = c("reconstruction", "kl", "prior"),
         rescale = function(...) scaleAsCounts(...),
         shrink = function(settings, n) {
@@ -71,6 +73,7 @@ resolveSettings <- function(recipe, control, ncomponents, n_cells) {
     settings <- own$settings(n)
     given <- intersect(names(control), names(settings))
     settings[given] <- control[given]
+    settings[own$adds] <- as.list(!names(own$adds) %in% given)
     c(list(recipe = recipe, ncomponents = ncomponents), own$shrink(settings, n))
 }
 

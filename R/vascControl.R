@@ -6,7 +6,10 @@
 #' @section Defaults:
 #' `n` is the number of cells trained on. A recipe refuses a setting that has no
 #' value here. For few cells, the fast recipe lowers `n_pcs` to under half of
-#' them, `n_latent` to `n_pcs`, and `n_neighbours` to a sixth of them.
+#' them, `n_latent` to `n_pcs`, and `n_neighbours` to a sixth of them. From
+#' 12,000 cells on it also looks within groups of like cells, and adds the
+#' components that stand above a group's noise: up to 96 to `n_pcs`, and as many
+#' to `n_latent`. A value that you give is never raised.
 #'
 #' | Setting | Fast | Paper |
 #' |---|---|---|

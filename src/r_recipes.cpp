@@ -29,6 +29,8 @@ fast::Options as_fast_options(const Rcpp::List& settings) {
     fast::Options o;
     read_shared(settings, o);
     o.n_pcs = settings["n_pcs"];
+    o.adds_components = settings["adds_components"];
+    o.adds_dimensions = settings["adds_dimensions"];
     o.most_depth = settings["most_depth"];
     o.noise_floor = settings["noise_floor"];
     o.excess_power = settings["excess_power"];

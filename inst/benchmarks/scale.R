@@ -1,5 +1,6 @@
 # Time, memory and a type of 0.1%, at 100,000 and 1,000,000 simulated cells, on
-# two threads. Arguments keep it to `files` or to `memory`.
+# two threads, and the subtypes of a simulated atlas. Arguments keep it to
+# `files`, `memory` or `atlas`.
 
 source("inst/benchmarks/common.R")
 source(benchmarkFile("simulated.R"))
@@ -33,12 +34,22 @@ readOnce <- function(path) {
     })[["elapsed"]]
 }
 
+# From the file to groups and their markers, with cells dealt to 100 batches.
 fitFile <- function(path, label, quality) {
-    time <- system.time(run <- timeStages(vasc(path, seed = 1, n_threads = 2)))
+    batch <- withFixedSeed(sample(100, length(label), TRUE))
+    elapsed <- function(call) system.time(call, gcFirst = FALSE)[["elapsed"]]
+    fitting <- elapsed(run <- timeStages(
+        vasc(path, batch = batch, seed = 1, n_threads = 2)
+    ))
+    fit <- run$value
+    later <- c(
+        groups = elapsed(groups <- findGroups(fit, n_threads = 2)),
+        markers = elapsed(rankGenes(fit, path, by = groups, n_threads = 2))
+    )
     list(
-        seconds = time[["elapsed"]], peak_mb = memoryOf("VmHWM"),
-        stages = run$seconds,
-        quality = quality(run$value$embedding, run$value$latent, label)
+        seconds = fitting + sum(later), peak_mb = memoryOf("VmHWM"),
+        stages = c(run$seconds, later),
+        quality = quality(fit$embedding, fit$latent, label)
     )
 }
 
@@ -47,7 +58,7 @@ if (length(wanted("files")) > 0) {
         read <- inNewProcess(readOnce, fileOf(n))
         c(inNewProcess(fitFile, fileOf(n), labelsOf(n), quality), read = read)
     })
-    showTable("From a file", t(sapply(runs, function(run) {
+    showTable("From a file to markers", t(sapply(runs, function(run) {
         with(run, c(
             seconds = seconds, one_read = read, reads = seconds / read,
             peak_mb = round(peak_mb), quality
@@ -71,4 +82,20 @@ if (length(wanted("memory")) > 0) {
     showTable("The simulated cells", cbind(
         genes = nrow(x), detected_per_cell = length(x@x) / ncol(x)
     ), 0)
+}
+
+if (length(wanted("atlas")) > 0) {
+    source(benchmarkFile("score_atlas.R"))
+    d <- cached("simulated-atlas", simulatedAtlas())
+    batch <- d$cells$batch
+    ours <- timeCall(
+        fit <- vasc(d$expr, batch = batch, seed = 1, n_threads = 2)
+    )
+    theirs <- timeCall(peer <- peerLatent(d$expr, "seurat", batch))
+    describe <- function(z) c(dimensions = ncol(z), scoreAtlas(z, d))
+    showTable("A simulated atlas of 120 subtypes from 100 donors", rbind(
+        vasc = c(ours, describe(fit$latent)),
+        harmony = c(theirs, describe(peer)),
+        times_as_fast = c(theirs / ours, NA, NA, NA)
+    ))
 }

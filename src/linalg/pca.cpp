@@ -12,10 +12,6 @@ namespace vasc {
 namespace {
 
 constexpr size_t kSpare = 10;  // rows beyond the rank, which speed convergence
-constexpr int kMostPasses = 5;
-constexpr size_t kPadding = 16;
-
-size_t padded(size_t n) { return count_pieces(n, kPadding) * kPadding; }
 
 void centre_rows(Matrix& x) { x.each_col() -= arma::mean(x, 1); }
 
@@ -75,14 +71,19 @@ bool gram_is_cheaper(const ScaledSparse& x, size_t height, int passes) {
 }
 
 // Centred, orthonormal rows over the cells that span the leading components.
-Matrix leading_subspace(const ScaledSparse& x, size_t height) {
+Matrix leading_subspace(const ScaledSparse& x, size_t height, int most_passes,
+                        const Residual& residual) {
+    const auto centre = [&](Matrix& rows) {
+        centre_rows(rows);
+        residual(rows);
+    };
     Matrix basis(height, x.by_cell.n_cols(), arma::fill::none);
     const uint32_t key = make_key(0, Purpose::kAxes, 0);
     for (size_t i = 0; i < basis.n_elem; ++i) basis[i] = uniform(key, i);
-    centre_rows(basis);
+    centre(basis);
     // The more of the cells' space the basis covers, the sooner it settles.
     const double room = static_cast<double>(basis.n_cols) / static_cast<double>(height);
-    const int passes = std::min(kMostPasses, 1 + static_cast<int>(std::lround(std::log2(room))));
+    const int passes = std::min(most_passes, 1 + static_cast<int>(std::lround(std::log2(room))));
     const Vector gene_square = arma::square(x.gene_scale);
     const Matrix gram = gram_is_cheaper(x, height, passes) ? gram_matrix(x) : Matrix();
     const auto through_genes = [&](const Matrix& rows) {
@@ -93,32 +94,44 @@ Matrix leading_subspace(const ScaledSparse& x, size_t height) {
     float shift = 0;
     for (int pass = 0; pass < passes; ++pass) {
         basis = through_genes(basis) - shift * basis;
-        centre_rows(basis);
+        centre(basis);
         const double smallest = orthonormalise_rows(basis).min();
         if (pass == 0 || pass + 1 == passes) orthonormalise_rows(basis);
         // Moving the unwanted eigenvalues to either side of zero about doubles the convergence.
         if (pass > 0) shift = static_cast<float>(smallest + shift) / 2;
     }
-    centre_rows(basis);
+    centre(basis);
     return basis;
 }
 
 }  // namespace
 
+size_t padded_rows(size_t n) {
+    constexpr size_t kPadding = 16;
+    return count_pieces(n, kPadding) * kPadding;
+}
+
 Pca fit_pca(const ScaledSparse& x, size_t rank) {
-    const size_t n = x.by_cell.n_cols();
-    const size_t height = std::min({padded(rank + kSpare), n - 1, x.by_cell.n_rows});
-    rank = std::min(rank, height);
-    const Matrix basis = leading_subspace(x, height);
-    const Matrix loadings = scale_columns(to_genes(basis, x), x.gene_scale);
-    const Eigen eigen = eigen_symmetric(times_t(loadings, loadings));
-    if (!(eigen.values[0] > 1e-9 * static_cast<double>(n))) {
+    constexpr int kMostPasses = 5;
+    Pca pca = find_components(x, rank, kMostPasses, [](Matrix& /*rows*/) {});
+    if (pca.squares.empty()) {
         throw std::domain_error("All cells have the same profile, so there is nothing to map.");
     }
+    return pca;
+}
+
+Pca find_components(const ScaledSparse& x, size_t rank, int most_passes, const Residual& residual) {
+    const size_t n = x.by_cell.n_cols();
+    const size_t height = std::min({padded_rows(rank + kSpare), n - 1, x.by_cell.n_rows});
+    rank = std::min(rank, height);
+    const Matrix basis = leading_subspace(x, height, most_passes, residual);
+    const Matrix loadings = scale_columns(to_genes(basis, x), x.gene_scale);
+    const Eigen eigen = eigen_symmetric(times_t(loadings, loadings));
+    if (!(eigen.values[0] > 1e-9 * static_cast<double>(n))) return {Matrix(0, loadings.n_cols), {}};
     // Components beyond the data's own rank are rounding error.
     while (eigen.values[rank - 1] < 1e-6 * eigen.values[0]) --rank;
 
-    Matrix mix(padded(rank), height, arma::fill::zeros);
+    Matrix mix(padded_rows(rank), height, arma::fill::zeros);
     mix.head_rows(rank) = eigen.vectors.head_cols(rank).t();
     const Vector sign = longer_tails(times(mix, basis));
     for (size_t k = 0; k < rank; ++k) mix.row(k) *= sign[k] / std::sqrt(eigen.values[k]);

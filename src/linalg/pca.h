@@ -1,6 +1,8 @@
 // Principal components. Each points toward its longer tail, and no seed changes them.
 #pragma once
 
+#include <functional>
+
 #include "linalg/product.h"
 
 namespace vasc {
@@ -16,7 +18,16 @@ struct Pca {
     Vector squares;  // each component's sum of squares over the cells
 };
 
+// Refuses cells that are all the same.
 Pca fit_pca(const ScaledSparse& x, size_t rank);
+
+// Takes out of centred rows over the cells whatever the components are not to explain.
+using Residual = std::function<void(Matrix&)>;
+
+Pca find_components(const ScaledSparse& x, size_t rank, int most_passes, const Residual& residual);
+
+// The next number of rows that fills whole vectors.
+size_t padded_rows(size_t n);
 
 // For points with few rows: the map to their leading, centred scores.
 Affine principal_axes(const Matrix& points, size_t rank);

@@ -84,3 +84,32 @@ test_that("groups keep their places from seed to seed", {
     }, 0)
     expect_lt(mean(apart), 0.025)
 })
+
+# 8 classes, each of which may hold a subtype that is too rare to show overall.
+manyCells <- function(effect) {
+    withr::local_seed(1)
+    class <- rep(1:8, each = 1500)
+    rare <- runif(12000) < 0.06
+    logs <- matrix(rnorm(200 * 8), 200)
+    shifts <- effect * matrix(rnorm(200 * 8), 200)
+    rate <- cbind(exp(logs), exp(logs + shifts))
+    rate <- 150 * proportions(rate, 2)[, class + 8 * rare]
+    array(rpois(length(rate), rate), dim(rate))
+}
+
+test_that("components are added where groups of cells have their own", {
+    widths <- function(x, ...) {
+        p <- resolveSettings("fast", vascControl(...), 2, ncol(x))
+        p[c("n_pcs", "n_latent", "seed", "device")] <- list(8, 8, 1, "cpu")
+        x <- asColumnSparse(x, FALSE)
+        cpp_trace_step(
+            list(list(x = x, cells = seq_len(ncol(x)))),
+            newReading(seq_len(nrow(x)) - 1L), newDesign(ncol(x)), p, 0
+        )$scores$dim[1]
+    }
+    subtyped <- manyCells(0.6)
+    expect_gte(widths(subtyped), 8 + 6)
+    expect_equal(widths(subtyped, n_pcs = 8), 8)
+    expect_equal(widths(subtyped[, c(TRUE, FALSE)]), 8)
+    expect_equal(widths(manyCells(0)), 8)
+})

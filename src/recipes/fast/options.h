@@ -9,6 +9,8 @@ namespace vasc::fast {
 struct Options : TrainingOptions {
     // First layer.
     size_t n_pcs = 0;
+    // Whether the data may add to `n_pcs`, and as many to the latent space's dimensions.
+    bool adds_components = false, adds_dimensions = false;
     float most_depth = 0;      // cells are scaled to the median depth, or to this if it is less
     float noise_floor = 0;     // added to a gene's sampling variance before it is divided by
     float excess_power = 0;    // of the ratio of its variance to that, which it is multiplied by

@@ -5,6 +5,7 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "recipes/fast/gene_sampling.h"
+#include "recipes/fast/local_components.h"
 
 namespace vasc::fast {
 namespace {
@@ -169,6 +170,10 @@ TrainingSet set_up(const Input& input, const Design& design, const Options& opti
         Solved solved =
             solve_first_layer(cells.x, set.counts, gene_scales(set, molecules.noise, options),
                               options.n_pcs, options.score_variance);
+        if (options.adds_components) {
+            set.n_local =
+                add_local_components(cells.x, set.design.batches, options.n_latent, solved);
+        }
         model.first = std::move(solved.first);
         set.inflation = inflation_of(solved.squares, model.first, set.n_cells());
         set.scores = apply(model.first, cells.x);

@@ -12,10 +12,11 @@ struct TrainingSet {
     Indices order;  // each cell's place in the input
     Design design;
     GeneLists gene_lists;
-    Vector coverage;  // for each gene, the share of the cells whose batch measured it
-    Matrix sizes;     // as in Prepared
-    Sparse counts;    // cells x genes, in molecules
-    Matrix scores;    // components x cells: the first layer's output, corrected for the design
+    Vector coverage;     // for each gene, the share of the cells whose batch measured it
+    Matrix sizes;        // as in Prepared
+    Sparse counts;       // cells x genes, in molecules
+    Matrix scores;       // components x cells: the first layer's output, corrected for the design
+    size_t n_local = 0;  // of those, the components that were found within groups
 
     // A cell's own noise helps to shape the axes, which inflates its scores by these shares.
     Vector inflation;
