@@ -10,7 +10,8 @@ without <- function(genes, cells = SECOND) {
 }
 
 partialRows <- function(x, batch) {
-    modelScale(suppressMessages(quickFit(x, batch = batch))$model)$partial
+    fit <- suppressMessages(quickFit(x, batch = batch, batch_strength = 0))
+    modelScale(fit$model)$partial
 }
 
 test_that("genes that a batch left out are found, and no others", {
