@@ -124,7 +124,10 @@ one string or one flag unless it says otherwise.
 
 \code{n} is the number of cells trained on. A recipe refuses a setting that has no
 value here. For few cells, the fast recipe lowers \code{n_pcs} to under half of
-them, \code{n_latent} to \code{n_pcs}, and \code{n_neighbours} to a sixth of them.\tabular{lll}{
+them, \code{n_latent} to \code{n_pcs}, and \code{n_neighbours} to a sixth of them. From
+12,000 cells on it also looks within groups of like cells, and adds the
+components that stand above a group's noise: up to 96 to \code{n_pcs}, and as many
+to \code{n_latent}. A value that you give is never raised.\tabular{lll}{
    Setting \tab Fast \tab Paper \cr
    \code{max_epochs} \tab \code{max(5, ceiling(0.36 * sqrt(n)))} \tab \code{5000} \cr
    \code{batch_size} \tab \code{256} \tab \code{if (n > 150) 256 else 32} \cr
