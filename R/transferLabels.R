@@ -115,7 +115,18 @@ labelsToTransfer <- function(labels, fit) {
     checkThat(
         !all(is.na(labels)), "labels", "a vector or a factor that is not all NA"
     )
+    checkNotBulk(labels)
     labels
+}
+
+# A fit learns what tells types apart from the cells that each has in common.
+checkNotBulk <- function(labels) {
+    alone <- is.factor(labels) && !anyNA(labels) && !anyDuplicated(labels)
+    if (!alone || length(labels) >= 100) return(invisible())
+    fail(
+        "The reference has one column for each label, as bulk profiles do. ",
+        "That is too few to learn the labels from: fit it on single cells."
+    )
 }
 
 # Under a name that the model has neither for a variable nor for a level.

@@ -1,36 +1,41 @@
-# Labels for a query beside Seurat's anchors, and the finding of unseen types.
-# speed.R has the times.
+# Labels for a query from another study, beside SingleR and Seurat, and the
+# finding of unseen types. speed.R has the times.
 
 source("inst/benchmarks/common.R")
 
-# A row for each seed and query cell of a type that the reference has.
-labelled <- inParallel(mappingTasks(), function(task) {
-    truth <- task$query$label
-    seurat <- seuratLabels(task) == truth
-    do.call(rbind, lapply(SEEDS, function(seed) {
-        found <- transferLabels(
-            fitOf(task$reference, seed), task$query$train, task$reference$label,
-            n_threads = 1
-        )
-        nearest <- as.character(found$nearest) == truth
-        cbind(
-            label = nearest & !is.na(found$label), nearest, seurat,
-            unlabelled = is.na(found$label), confidence = found$confidence
-        )[truth %in% task$reference$label, ]
-    }))
-})
-if (length(labelled) > 0) {
-    table <- withMean(t(sapply(labelled, colMeans)))
-    showTable("Known cells with the right label, by query", cbind(
-        table[, 1:4], label_lead = table[, "label"] - table[, "seurat"],
-        nearest_lead = table[, "nearest"] - table[, "seurat"]
+peers <- utils::read.csv(benchmarkFile("measured_tasks.csv"))
+peerScore <- function(task, method, score) {
+    own <- peers$task == task & peers$method == method & peers$score == score
+    peers$value[own][1]
+}
+
+# `sure` is the share of cells with a confidence above 0.9, unseen ones
+# included, and `sure_right` the share of those that are right.
+scoreTask <- function(name) {
+    task <- TRANSFER_TASKS[[name]]()
+    fit <- vasc(task$x, batch = task$batch, seed = 1, n_threads = 1)
+    found <- transferLabels(fit, task$y, task$label, n_threads = 1)
+    sure <- found$confidence > 0.9
+    c(
+        scoreTransfer(found, task), sure = mean(sure),
+        sure_right = mean((as.character(found$nearest) == task$truth)[sure]),
+        singler = peerScore(name, "singler", "right"),
+        seurat = peerScore(name, "seurat", "right"),
+        singler_flagged = peerScore(name, "singler", "flagged")
+    )
+}
+
+tasks <- wanted(names(TRANSFER_TASKS))
+if (length(tasks) > 0) {
+    table <- rowsOver(tasks, scoreTask)
+    aside <- rownames(table) %in% SET_ASIDE
+    meanOver <- function(rows) {
+        colMeans(table[rows, , drop = FALSE], na.rm = TRUE)
+    }
+    showTable("Labels for another study", rbind(
+        table, tuned = meanOver(!aside), `set aside` = meanOver(aside),
+        mean = meanOver(TRUE)
     ))
-    labelled$all <- do.call(rbind, labelled)
-    showTable("Share right, by confidence", t(sapply(labelled, function(x) {
-        sapply(c(about_0.7 = 0.7, about_0.9 = 0.9), function(level) {
-            mean(x[abs(x[, "confidence"] - level) < 0.05, "nearest"])
-        })
-    })))
 }
 
 detection <- function(score, flagged, unseen) {
@@ -64,7 +69,8 @@ tables <- do.call(c, lapply(sets, function(name) {
     d <- if (name == "pbmc3k") bloodSet(name) else wholeSet(name)
     inParallel(named(names(which(table(d$label) >= 30))), leaveOut, d)
 }))
-for (door in c("transferLabels()", "predict()")) {
+doors <- if (length(tables) > 0) c("transferLabels()", "predict()")
+for (door in doors) {
     showTable(
         paste("A type left out, by", door),
         withMean(do.call(rbind, lapply(tables, function(x) x[door, ])))

@@ -56,9 +56,10 @@ Vector score_gaps(const Model& model, const UsualGaps& usual, const Placed& cell
     const Nearest near = find_nearest(
         known_points(model), model.reference.empty() ? cells.latent : weighed(model, cells.scores),
         model.novelty.n_neighbours);
-    const Vector depth =
-        arma::log(size_of(cells.codes.sizes, kMolecules) * static_cast<float>(measured_share));
-    return (beside_neighbours(model, near, usual.own) - usual.slope * depth - usual.centre) /
+    const Vector depth = arma::log(size_of(cells.codes.sizes, kMolecules));
+    // Scores from a share of the molecules are noisier, by one over its root.
+    const float centre = usual.centre - std::log(static_cast<float>(measured_share)) / 2;
+    return (beside_neighbours(model, near, usual.own) - usual.slope * depth - centre) /
            usual.spread;
 }
 

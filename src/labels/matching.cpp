@@ -106,8 +106,8 @@ Matches Matcher::match(const Pooled& groups) const {
     // Genes that all states have show the size of the lab's effect, whatever the batch's types.
     const Vector shift = times(logs - expected, Vector(arma::normalise(groups.sizes, 1)));
     const float variance = arma::dot(constancy_, arma::square(shift));
-    // It levels off, or another tissue would pass for a very different lab.
-    const float tolerance = std::tanh(options_.tolerance + options_.lab_tolerance * variance);
+    const float tolerance =
+        std::min(options_.tolerance + options_.lab_tolerance * variance, options_.most_tolerance);
     return {misfit, kNovel * distance / tolerance};
 }
 

@@ -10,29 +10,30 @@ constexpr float kNovel = 3;
 
 struct NoveltyOptions {
     // Groups of cells.
-    size_t most_cells = 20000;   // of a batch, whose expression is pooled
-    float groups_per_root = 2;   // n cells are cut into this many groups, times the root of n
-    float pseudo_share = 0.2F;   // added before the log, in units of the mean gene's share
-    float standard_errors = 2;   // of a group's mean, that are put down to chance
-    float tolerance = 0.1F;      // the distance from a state that is novel within one lab
-    float lab_tolerance = 0.5F;  // added to that for each unit of the lab's variance
+    size_t most_cells = 20000;     // of a batch, whose expression is pooled
+    float groups_per_root = 2;     // n cells are cut into this many groups, times the root of n
+    float pseudo_share = 0.2F;     // added before the log, in units of the mean gene's share
+    float standard_errors = 2;     // of a group's mean, that are put down to chance
+    float tolerance = 0.1F;        // the distance from a state that is novel within one lab
+    float lab_tolerance = 0.5F;    // added to that for each unit of the lab's variance
+    float most_tolerance = 0.75F;  // or another tissue would pass for a very different lab
 
     // Cells alone.
     size_t n_neighbours = 10;
     float local_share = 0.5F;  // of the neighbours' own log gap, taken off a cell's
 
     // Votes.
-    float evidence = 4;         // the power of a state's misfit, by which its voters are weighed
+    float evidence = 100;       // the power of a state's misfit, by which its voters are weighed
     float least_labels = 0.2F;  // share of the usual labels, below which a region is unlabelled
 
     bool is_sound() const {
         const auto within = [](float x, float most) { return x > 0 && x <= most; };
         return most_cells > 0 && n_neighbours > 0 && within(groups_per_root, 100) &&
-               within(pseudo_share, 100) && within(tolerance, 100) && lab_tolerance >= 0 &&
-               evidence >= 0;
+               within(pseudo_share, 100) && within(tolerance, most_tolerance) &&
+               lab_tolerance >= 0 && evidence >= 0;
     }
     VASC_SAVED(most_cells, groups_per_root, pseudo_share, standard_errors, tolerance, lab_tolerance,
-               n_neighbours, local_share, evidence, least_labels)
+               most_tolerance, n_neighbours, local_share, evidence, least_labels)
 };
 
 }  // namespace vasc

@@ -45,6 +45,8 @@ Ballot::Ballot(Clusters states, Voters voters, const NoveltyOptions& options)
         beside[voters_.label[j]] += std::max(states_.sizes[home_[j]], labelled_[home_[j]]) - 1;
     }
     usual_ /= beside;
+    counts_.zeros(voters_.n_labels);
+    for (const uint32_t label : voters_.label) ++counts_[label];
 }
 
 // Labels may be sparse, and more so for some types. So the nearest states are taken, until they
@@ -56,7 +58,8 @@ bool Ballot::is_unlabelled(size_t state, size_t label) const {
         found += labelled_[nearby_.at(i, state)];
         if (expected >= static_cast<float>(options_.n_neighbours)) break;
     }
-    return found < options_.least_labels * expected;
+    // No more can be expected than the label has.
+    return found < options_.least_labels * std::min(expected, counts_[label]);
 }
 
 void Ballot::tally(const uint32_t* voters, const float* squares, size_t k, size_t cell,

@@ -46,6 +46,7 @@ class Ballot {
     NoveltyOptions options_;
     Indices home_;        // each voter's state
     Vector labelled_;     // each state's number of voters
+    Vector counts_;       // each label's
     Vector usual_;        // for each label, the share of the cells beside its voters that vote too
     IndexMatrix nearby_;  // for each state all states, nearest first
     float variance_ = 0;  // of the numbers

@@ -37,6 +37,113 @@ test_that("an unseen type is novel and unlabelled; depth alone is not", {
     expect_error(transferLabels(fit, known, label), "`labels`")
 })
 
+test_that("matches, novelty and votes agree with the plain-R version", {
+    withr::local_seed(1)
+    x <- TISSUE$counts[, which(!HOME)[1:150]]
+    group <- replace(TYPE[!HOME][1:150], 1:12, 5)
+    kinds <- rep_len(1:4, sum(TRAIN))
+    like <- c(match(1:3, TYPE[TRAIN]), which(TYPE[TRAIN] == 1)[2])
+    model <- withKnownStates(REFERENCE$model, kinds, like, 0.2)
+    options <- modifyList(model$engine$novelty, list(evidence = 3))
+    # These give four states and five groups.
+    options$groups_per_root <- 3.5 / sqrt(sum(TRAIN))
+    model$engine$novelty <- options
+    size <- ceiling((4.5 / options$groups_per_root)^2)
+    cells <- rep_len(seq_along(group), size)
+    x <- x[, cells]
+    group <- group[cells]
+
+    resources <- newResources(1, NULL)
+    query <- placeQuery(
+        model, modelSource(model, x), list(), NA, FALSE, resources
+    )
+    query$placed$latent <- cornersFor(group, ncol(REFERENCE$latent), 0.2)
+    labels <- factor(sample(c(letters[1:3], NA), sum(TRAIN), TRUE))
+    found <- judgeBatches(
+        query, list(seq_len(size)), model, resources,
+        votersOf(model, labels, 7), TRUE
+    )[[1]]
+
+    used <- modelledRows(model)
+    decoded <- 2^predict(REFERENCE, type = "expression")[used, like] - 1
+    matches <- referenceMatches(as.matrix(x[used, ]), group, decoded, options)
+    expect_equal(found$novelty, matches$novelty[group], tolerance = 1e-3)
+    expect_gt(diff(range(found$novelty)), 3)
+    shares <- referenceVotes(
+        query$placed$latent, matches$misfit[, group],
+        t(unpackFloats(model$engine$atlas$latent)), kinds, labels, 7, options
+    )
+    expect_equal(found$shares, shares, tolerance = 1e-2)
+    expect_equal(
+        found$confidence, apply(shares, 1, max) * 2^-(found$novelty / 3)^2,
+        tolerance = 1e-2
+    )
+})
+
+test_that("a model's own labels are used, also after it is saved", {
+    labels <- factor(letters[TYPE[TRAIN]], c("c", "b", "a"), ordered = TRUE)
+    fit <- throughText(quickFit(TISSUE$counts[, TRAIN], labels = labels))
+    x <- TISSUE$counts[, HELD]
+    found <- transferLabels(fit, x)
+    expect_identical(found, transferLabels(fit, x, labels))
+    expect_identical(levels(found$label), levels(labels))
+    expect_true(is.ordered(found$label))
+    expect_gt(mean(found$nearest == letters[TYPE[HELD]]), 0.95)
+    expect_error(transferLabels(REFERENCE, x), "`labels` must be given")
+})
+
+test_that("probabilities follow their cells through interleaved batches", {
+    x <- TISSUE$counts[, HELD]
+    labels <- factor(TYPE[TRAIN], 0:3)
+    batch <- rep_len(c("q", "p", "r"), ncol(x))
+    found <- labelsFor(x, labels, batch = batch, probabilities = TRUE)
+    shares <- found$probabilities
+    expect_identical(dimnames(shares), list(colnames(x), levels(labels)))
+    expect_equal(unname(rowSums(shares)), rep(1, ncol(x)), tolerance = 1e-5)
+    expect_equal(max.col(shares, "first"), as.integer(found$nearest))
+    expect_gt(shareRight(found, HELD), 0.94)
+    one <- labelsFor(x[, batch == "p"], labels, probabilities = TRUE)
+    expect_equal(found[batch == "p", ], one, tolerance = 1e-4)
+    expect_identical(found, labelsFor(
+        x, labels, batch = batch, probabilities = TRUE, n_threads = 2
+    ))
+})
+
+test_that("numbers that are not whole are averaged, and NaN is no label", {
+    x <- TISSUE$counts[, HELD]
+    time <- TYPE[TRAIN] + sin(seq_len(sum(TRAIN))) / 10
+    found <- labelsFor(x, replace(time, 1:50, NaN))
+    expect_lt(median(abs(found$label - TYPE[HELD]), na.rm = TRUE), 0.05)
+    expect_gt(median(found$confidence), 0.9)
+    whole <- labelsFor(x, replace(TYPE[TRAIN], 1:50, NaN))
+    expect_identical(levels(whole$label), c("1", "2", "3"))
+    expect_error(labelsFor(x, time, probabilities = TRUE), "`probabilities`")
+    expect_error(labelsFor(x, time * NaN), "not all NA")
+})
+
+test_that("a few labelled cells are enough, also outside the sketch", {
+    x <- TISSUE$counts[, TRAIN]
+    fit <- vasc(x, seed = 1, control = vascControl(max_cells = 200))
+    outside <- setdiff(seq_len(ncol(x)), trainedCells(fit$model))
+    few <- unlist(lapply(split(outside, TYPE[TRAIN][outside]), head, 2))
+    labels <- replace(TYPE[TRAIN], -few, NA)
+    found <- transferLabels(fit, TISSUE$counts[, HELD], labels)
+    expect_gt(shareRight(found, HELD), 0.94)
+    fit$latent[] <- rev(fit$latent)
+    expect_identical(transferLabels(fit, TISSUE$counts[, HELD], labels), found)
+})
+
+test_that("bulk profiles are refused as a reference", {
+    bulk <- sapply(1:12, function(i) Matrix::rowSums(TISSUE$counts[, i + 0:9]))
+    fit <- quickFit(bulk)
+    expect_error(transferLabels(fit, TISSUE$counts, letters[1:12]), "bulk")
+})
+
+test_that("twenty cells from another lab are labelled", {
+    cells <- which(!HOME & TYPE < 4)[1:20]
+    expect_gt(shareRight(labelsFor(TISSUE$counts[, cells]), cells), 0.85)
+})
+
 test_that("another lab's known cells are labelled, and its new type is not", {
     found <- labelsFor(TISSUE$counts[, !HOME])
     known <- TYPE[!HOME] < 4
