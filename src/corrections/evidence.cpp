@@ -78,7 +78,8 @@ Matrix least_shifts(const std::vector<Batch>& batches, size_t rounds) {
         }
         shifts.each_col() -= Vector(times(shifts, share));
         for (size_t b = 0; b < n; ++b) {
-            log_weights[b] -= rate * times(Matrix(shifts.col(b).t()), batches[b].scores).t();
+            const Matrix gap = shifts.col(b).t() / (1 - share[b]);
+            log_weights[b] -= rate / 2 * times(gap, batches[b].scores).t();
         }
     }
     return shifts;

@@ -170,16 +170,20 @@ class Mixture {
         return ratio * ratio / (1 + ratio * ratio);
     }
 
+    // By direction from the cells' mean, since a batch may show all types' differences more weakly.
     void assign_cells() {
-        const Matrix root = metric(), points = times(root, Matrix(scores_ - effects(false)));
-        const Matrix centres =
-            scale_columns(times_t(points, shares_), 1 / (arma::sum(shares_, 1) + kTiny));
-        const Affine closeness{2 * centres.t(), -squared_lengths(centres)};
-        Matrix logits = apply(closeness, points);
-        const float spread = arma::mean(squared_lengths(points) - arma::max(logits, 0).t());
-        const float width = options_.temperature * (std::abs(spread) + 1e-3F * variance_);
-        gate_ = {times(closeness.weight, root) / width, closeness.bias / width};
-        logits /= width;
+        const Matrix root = metric();
+        Matrix points = times(root, Matrix(scores_ - effects(false)));
+        const Vector middle = arma::mean(points, 1), sizes = arma::sum(shares_, 1) + kTiny;
+        points.each_col() -= middle;
+        const Matrix centres = scale_columns(times_t(points, shares_), 1 / sizes);
+        const Vector squares = squared_lengths(centres);
+        const float spread = arma::accu(arma::square(points)) - arma::dot(squares, sizes);
+        const float width = options_.temperature * (std::abs(spread) + variance_);
+        const Matrix axes =
+            unit_columns(centres).t() * 2 * arma::dot(arma::sqrt(squares), sizes) / width;
+        gate_ = {times(axes, root), -times(axes, middle)};
+        Matrix logits = times(axes, points);
         if (!design_.labels.empty()) logits += columns_of(label_logits(), design_.labels);
         for (size_t step = 0; step <= options_.transport_steps; ++step) {
             for (Group& group : groups_) {
@@ -201,8 +205,9 @@ class Mixture {
         return counts;
     }
 
-    // A step of Sinkhorn's for unbalanced transport. At a pressure of -1 a level has proportions of
-    // its own, and above 0 it is drawn to the clusters in which it is rare.
+    // A step of Sinkhorn's for unbalanced transport. Without evidence a level has proportions of
+    // its own. With it, it is drawn to the clusters in which it is rare: by a bounded force, so
+    // that far types never meet, and the harder the more of its cells already lie among the others.
     void press(Group& levels) const {
         Matrix counts(shares_.n_rows, levels.size());
         for (size_t b = 0; b < levels.size(); ++b) {
@@ -211,9 +216,14 @@ class Mixture {
         const Vector sizes = arma::sum(counts, 1);
         for (size_t b = 0; b < levels.size(); ++b) {
             Term& level = levels[b];
-            const float pressure = options_.strength * options_.pressure * evidence(level) - 1;
-            const Vector lack = arma::log((level.mean * sizes + 1) / (counts.col(b) + 1));
-            level.logits += (pressure * lack - level.logits) / std::max(1 + pressure, 1.0F);
+            const Vector seen = counts.col(b) + 1, expected = level.mean * sizes + 1;
+            const float overlap = arma::accu(arma::min(arma::normalise(counts.col(b), 1),
+                                                       arma::normalise(sizes - counts.col(b), 1)));
+            const float believed = evidence(level);
+            const float pressure = options_.strength * options_.pressure * believed * overlap;
+            const Vector wanted = pressure * (expected - seen) / (expected + seen) +
+                                  (1 - believed) * arma::log(seen / expected);
+            level.logits += (wanted - level.logits) / (1 + options_.damping * pressure);
         }
     }
 

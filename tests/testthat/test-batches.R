@@ -116,3 +116,17 @@ test_that("a level that two variables share is named by its variable", {
     same <- decoded(as_batch = c(day = 1, plate = 0)) == decoded()
     expect_equal(unname(which(colSums(!same) == 0)), seq(4, 120, by = 6))
 })
+
+test_that("a new batch of one type is not spread over the others", {
+    cells <- MIXED$cells
+    old <- cells$batch != levels(cells$batch)[3]
+    fit <- vasc(MIXED$counts[, old], batch = cells$batch[old], seed = 1)
+    for (type in levels(cells$label)) {
+        own <- !old & cells$label == type
+        latent <- predict(
+            fit, MIXED$counts[, own], "latent", batch = cells$batch[own]
+        )
+        near <- cpp_nearest(fit$latent, latent, 1, 1)$index
+        expect_gt(mean(cells$label[old][near] == type), 0.95)
+    }
+})
