@@ -138,7 +138,9 @@ countsReader <- function(read, base) {
     function(cells) {
         block <- compactBlock(read(cells))
         amounts <- withoutLog(block$x, base)@x
-        block$x@x <- ifelse(isNearWhole(amounts), round(amounts), amounts)
+        # A log with few digits misses a large count by more than the slack.
+        whole <- isNearWhole(amounts) | amounts > 1 / SLACK
+        block$x@x <- ifelse(whole, round(amounts), amounts)
         block
     }
 }

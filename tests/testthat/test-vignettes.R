@@ -73,11 +73,11 @@ test_that("the embryo vignette runs from the study's files", {
 })
 
 test_that("the whole analysis runs from the counts", {
-    packages <- c("bluster", "knitr", "patchwork", "scran", "Seurat")
+    packages <- c("edgeR", "knitr", "Seurat", "SingleCellExperiment")
     made <- runVignette("analysis", packages, function(data) {
-        copyData(c("kang_ifnb.rds", "pbmc3k.rds"), data)
+        copyData(c("kang_ifnb.rds", "kang_bcells.rds", "pbmc3k.rds"), data)
     })
-    expect_true(all(c("final", "sce", "found") %in% made))
+    expect_true(all(c("markers", "response", "sce", "found") %in% made))
 })
 
 test_that("the comparisons run, on a tenth of each set's genes", {
