@@ -10,13 +10,13 @@ constexpr float kNovel = 3;
 
 struct NoveltyOptions {
     // Groups of cells.
-    size_t most_cells = 20000;     // of a batch, whose expression is pooled
-    float groups_per_root = 2;     // n cells are cut into this many groups, times the root of n
-    float pseudo_share = 0.2F;     // added before the log, in units of the mean gene's share
-    float standard_errors = 2;     // of a group's mean, that are put down to chance
-    float tolerance = 0.1F;        // the distance from a state that is novel within one lab
-    float lab_tolerance = 0.5F;    // added to that for each unit of the lab's variance
-    float most_tolerance = 0.75F;  // or another tissue would pass for a very different lab
+    size_t most_cells = 20000;   // of a batch, whose expression is pooled
+    float groups_per_root = 2;   // n cells are cut into this many groups, times the root of n
+    float pseudo_share = 0.2F;   // added before the log, in units of the mean gene's share
+    float standard_errors = 2;   // of a group's mean, that are put down to chance
+    float tolerance = 0.1F;      // the distance from a state that is novel within one lab
+    float lab_tolerance = 0.5F;  // added to that for each unit of the lab's variance
+    float most_tolerance = 1;    // or another tissue would pass for a very different lab
 
     // Cells alone.
     size_t n_neighbours = 10;
