@@ -1,11 +1,6 @@
 # The VASC paper's claims about its map of the embryo, as one table. The paper
 # gives no thresholds, so the criteria are this package's. The embryo vignette
-# shows the result. Needs the cluster package.
-#
-#   source(system.file("benchmarks", "embryo_checks.R", package = "vasc"))
-#   study <- embryoData()
-#   fit <- vasc(study$counts, seed = 1)
-#   checkEmbryo(list(VASC = fit$embedding), fit, study)
+# shows its use. Needs the cluster package.
 
 EMBRYO_MARKERS <- c(
     "PGF", "GCM1", "CYP19A1", "MUC15", "CD24", "CCR7", "GREM2", "CGA", "GATA2",
@@ -14,7 +9,8 @@ EMBRYO_MARKERS <- c(
 
 # The measured markers' better rank on the two axes of a map.
 markerRanks <- function(map, fit, counts) {
-    ranking <- vasc::rankGenes(fit, counts, along = unname(map))
+    colnames(map) <- NULL
+    ranking <- vasc::rankGenes(fit, counts, along = map)
     ranks <- pmin(ranking$rank_along1, ranking$rank_along2)
     ranks <- stats::setNames(ranks, ranking$gene)
     ranks[intersect(EMBRYO_MARKERS, ranking$gene)]

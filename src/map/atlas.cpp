@@ -6,17 +6,17 @@
 namespace vasc {
 namespace {
 
-// Weiszfeld's iteration, from the mean. A mean alone could fall on a group that lies between two
-// others. To converge would often put the cell exactly on one of its neighbours.
-void move_to_median(const Matrix& places, const Vector& weight, float* at) {
+// Mean shift with the kernel 1 / (1 + d^2), which minimises t-SNE's attraction. The mean alone
+// could fall on a group that lies between two others.
+void move_to_mode(const Matrix& places, const Vector& weight, float* at) {
     constexpr int kSteps = 8;
     Vector pull = weight;
     for (int step = 0; step <= kSteps; ++step) {
         pull /= arma::accu(pull);
         for (size_t d = 0; d < places.n_cols; ++d) at[d] = arma::dot(pull, places.col(d));
-        pull.fill(1e-20F);
+        pull.ones();
         for (size_t d = 0; d < places.n_cols; ++d) pull += arma::square(places.col(d) - at[d]);
-        pull = weight / arma::sqrt(pull);
+        pull = weight / pull;
     }
 }
 
@@ -39,8 +39,8 @@ Matrix interpolate(const Atlas& atlas, const Matrix& latent) {
                 for (size_t d = 0; d < dims; ++d) places.at(i, d) = atlas.map.at(d, index[i]);
             }
             const Vector margin = near.distance.col(j).max() - near.distance.col(j);
-            move_to_median(places, arma::square((margin + kSameCell) / (square + kSameCell)),
-                           map.colptr(j));
+            move_to_mode(places, arma::square((margin + kSameCell) / (square + kSameCell)),
+                         map.colptr(j));
         }
     });
     return map;

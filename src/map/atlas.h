@@ -32,8 +32,8 @@ struct Atlas {
 // 2018).
 Matrix hub_handicaps(const Nearest& near);
 
-// Dimensions x cells. A training cell gets its own place. Any other goes to a weighted geometric
-// median of its neighbours' places, which depends on no other new cell.
+// Dimensions x cells. A training cell gets its own place. Any other goes to the weighted mode of
+// its neighbours' places, which depends on no other new cell.
 Matrix place_on_map(const Atlas& atlas, const Matrix& latent);
 
 }  // namespace vasc

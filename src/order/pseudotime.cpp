@@ -120,6 +120,7 @@ Vector pseudotime(const Model& model, const Matrix& latent, const Indices& roots
         geodesic_distances(neighbourhood_means(scores, count_pieces(links * kAveraged, kLinks)),
                            links, Indices(first.begin(), first.end()))
             .t();
+    clock.map /= clock.map.max() + 1e-20F;
     Vector time = row_of(place_on_map(clock, latent), 0);
     for (const uint32_t root : roots) time[root] = 0;
     return time.max() > 0 ? time / time.max() : time;

@@ -36,12 +36,8 @@ test_that("a cell between two groups does not land on a third", {
     x <- proportions(as.matrix(sim$counts), 2)
     mixed <- unname(x[, nth(pairs[1, ])] + x[, nth(pairs[2, ])])
     map <- predict(fit, round(1000 * mixed))
-    near <- cpp_nearest(fit$embedding, map, 1, 1)
-    landed <- type[near$index]
-    # It may lie in the open, further from any cell than the loneliest one is.
-    steps <- cpp_nearest(fit$embedding, fit$embedding, 2, 1)$distance[, 2]
-    between <- near$distance > max(steps)
-    expect_true(all(between | landed == pairs[1, ] | landed == pairs[2, ]))
+    landed <- type[cpp_nearest(fit$embedding, map, 1, 1)$index]
+    expect_true(all(landed == pairs[1, ] | landed == pairs[2, ]))
 })
 
 test_that("cells of one profile give one shapeless cloud", {
