@@ -54,7 +54,8 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
         const Matrix points = encode(model, set_.scores), hidden = decode_hidden(model, points);
         model.space = fit_latent_space(
             model.network.output.weight, gene_information(set_.mean_share, model.depth),
-            {hidden, set_.scores, set_.design.labels}, options_.n_latent);
+            {hidden, set_.scores, set_.design.labels},
+            options_.n_latent + (options_.adds_dimensions ? set_.n_local : 0));
         latent = apply(model.space, hidden, set_.scores);
         model.readout = Counts{options_.zero_inflation, arma::median(size_of(set_.sizes, kTotal)),
                                input_.log_base > 0 ? static_cast<float>(input_.log_base) : 2,
