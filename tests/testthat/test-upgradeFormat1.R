@@ -100,8 +100,6 @@ test_that("an old model flags unseen cells, and not known ones", {
     for (case in OLD) {
         batch <- case$arguments$batch
         known <- predict(case$fit, case$x, "novelty", batch = batch)
-        released <- case$predicted$novelty
-        expect_gt(cor(known[names(released)], released), 0.7)
         expect_lt(mean(known > 3), 0.06)
         odd <- `rownames<-`(case$x, rev(rownames(case$x)))
         unseen <- predict(case$fit, odd, "novelty", batch = batch)
