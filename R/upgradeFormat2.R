@@ -30,6 +30,8 @@ upgradeFormat2Engine <- function(engine) {
         list(other_latent = NO_FLOATS, other_map = NO_FLOATS)
     )
     engine$novelty <- cpp_novelty_options()
+    engine$design$covariate_order <- seq_len(engine$design$n_covariates) - 1
+    engine$design$variable_order <- seq_along(engine$design$n_levels) - 1
     withExperts(engine)
 }
 

@@ -13,6 +13,10 @@ struct Design {
 
     Design of_cells(const Indices& cells) const;
     Indices cells_of(size_t variable, size_t level) const;
+    // Orders that the values alone decide, so that the user's does not matter. Variables with the
+    // fewest levels come first, so that a lab's effect is not shared out among its donors.
+    Indices variables_in_order() const;
+    Indices covariates_in_order() const;
 };
 
 // Rows x labels: the sums of the columns of `x`. Those of cells without a label are left out.
@@ -23,12 +27,14 @@ Matrix sum_by_label(const Matrix& x, const Indices& labels);
 struct DesignCode {
     size_t n_covariates = 0;
     Indices n_levels;  // for each variable
+    Indices covariate_order, variable_order;
 
+    bool is_sound() const;
     size_t size() const;
     void write(const Design& design, size_t cell, float* out) const;
     // Cells of average covariates and of no known batch.
     Design neutral(size_t n_cells) const;
-    VASC_SAVED(n_covariates, n_levels)
+    VASC_SAVED(n_covariates, n_levels, covariate_order, variable_order)
 };
 
 DesignCode code_for(const Design& design);

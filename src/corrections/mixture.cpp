@@ -26,35 +26,13 @@ struct Term {
 // Levels of one variable that are linked, and so are merged with each other; or one covariate.
 using Group = std::vector<Term>;
 
-// The columns of `keys` in an order that their values alone decide, so that the user's does not
-// matter.
-Indices in_fixed_order(const arma::mat& keys) {
-    Indices order = first_indices(keys.n_cols);
-    std::stable_sort(order.begin(), order.end(), [&](size_t a, size_t b) {
-        return std::lexicographical_compare(keys.begin_col(a), keys.end_col(a), keys.begin_col(b),
-                                            keys.end_col(b));
-    });
-    return order;
-}
-
-// Those with the fewest levels first, so that a lab's effect is not shared out among its donors.
-Indices coarsest_first(const IndexMatrix& batches) {
-    arma::mat keys(2, batches.n_rows);
-    for (size_t v = 0; v < batches.n_rows; ++v) {
-        keys.at(0, v) = batches.row(v).max();
-        keys.at(1, v) = arma::accu(arma::find(batches.row(v) == batches.at(v, 0)));
-    }
-    return in_fixed_order(keys);
-}
-
 class Mixture {
   public:
     Mixture(const Matrix& scores, const Design& design, const MixtureOptions& options)
         : scores_(scores), design_(design), options_(options), links_(design.batches.n_rows) {
         const size_t d = scores.n_rows, n = scores.n_cols;
-        for (const size_t v : coarsest_first(design.batches)) add_levels(v);
-        for (const size_t c :
-             in_fixed_order(arma::conv_to<arma::mat>::from(design.covariates.t()))) {
+        for (const size_t v : design.variables_in_order()) add_levels(v);
+        for (const size_t c : design.covariates_in_order()) {
             groups_.push_back({{c,
                                 0,
                                 first_indices(n),
@@ -217,10 +195,11 @@ class Mixture {
         for (size_t b = 0; b < levels.size(); ++b) {
             Term& level = levels[b];
             const Vector seen = counts.col(b) + 1, expected = level.mean * sizes + 1;
-            const float overlap = arma::accu(arma::min(arma::normalise(counts.col(b), 1),
-                                                       arma::normalise(sizes - counts.col(b), 1)));
+            const float overlap = arma::accu(
+                arma::min(arma::normalise(seen, 1), arma::normalise(sizes - counts.col(b) + 1, 1)));
             const float believed = evidence(level);
-            const float pressure = options_.strength * options_.pressure * believed * overlap;
+            const float pressure =
+                std::sqrt(options_.strength) * options_.pressure * believed * overlap;
             const Vector wanted = pressure * (expected - seen) / (expected + seen) +
                                   (1 - believed) * arma::log(seen / expected);
             level.logits += (wanted - level.logits) / (1 + options_.damping * pressure);

@@ -8,7 +8,7 @@ namespace vasc {
 
 // Gaps and effects are squared distances between scores.
 struct MixtureOptions {
-    float strength = 1;  // the user's factor on the two bounds and on the pressure
+    float strength = 1;  // the user's factor on the two bounds; its root is on the pressure
     // The most that two linked batches lie apart: beside their variance, or the part that they
     // share.
     float small_gap = 0.5F, gap_per_shared = 30;

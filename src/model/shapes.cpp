@@ -75,7 +75,8 @@ bool results_fit(const Model& model) {
 }  // namespace
 
 void check_shapes(const Model& model) {
-    if (first_layer_fits(model.first) && network_fits(model) && results_fit(model) &&
+    if (model.design.is_sound() && first_layer_fits(model.first) && network_fits(model) &&
+        results_fit(model) &&
         corrections_fit(model.corrections, model.first.n_outputs(), model.design.n_covariates)) {
         return;
     }

@@ -69,7 +69,7 @@ latentMeans <- function(model, scores) {
 
 # Cells are decoded as of average covariates, and of all batches alike.
 latentSpace <- function(model, scores) {
-    levels <- model$design$n_levels
+    levels <- model$design$n_levels[model$design$variable_order + 1]
     neutral <- c(numeric(model$design$n_covariates), rep(1 / levels, levels))
     hidden <- referenceDecoder(
         model$network, latentMeans(model, scores),

@@ -3,7 +3,7 @@ TABLE <- data.frame(
     plate = rep(c("b", "a"), 60), day = rep(1:3, each = 40), share = 1:120 / 120
 )
 GROUPS <- data.frame(
-    plate = factor(TABLE$plate, c("b", "a")), day = factor(TABLE$day)
+    plate = factor(TABLE$plate), day = factor(TABLE$day)
 )
 
 batchFrom <- function(batch, x = SIM$counts) asBatch(batch, x, asSource(x))

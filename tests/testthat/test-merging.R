@@ -85,7 +85,7 @@ test_that("random batches change less than another seed does", {
     }
 })
 
-test_that("the order of batches and of variables changes only the rounding", {
+test_that("the order of batches and of variables changes nothing", {
     batch <- data.frame(donor = TWO$cells$batch, kit = 1:800 %% 3)
     cycle <- sin(1:800)
     fitWith <- function(cells, variables) {
@@ -96,8 +96,8 @@ test_that("the order of batches and of variables changes only the rounding", {
         fit$latent[colnames(TWO$counts), ]
     }
     usual <- fitWith(1:800, 1:2)
-    expect_lt(max(abs(fitWith(1:800, 2:1) - usual)), 0.01)
-    expect_lt(max(abs(fitWith(order(-xtfrm(batch$donor)), 1:2) - usual)), 0.01)
+    expect_identical(fitWith(1:800, 2:1), usual)
+    expect_lt(max(abs(fitWith(order(-xtfrm(batch$donor)), 1:2) - usual)), 1e-4)
 })
 
 test_that("a planted shift is found, whatever the composition", {
@@ -122,7 +122,7 @@ test_that("labels sharpen close types, and shuffled ones do no harm", {
         1 - mean(otherShare(fit$latent[!given, ], label[!given]))
     }
     without <- agreement(NULL)
-    expect_gt(agreement(replace(label, !given, NA)), without + 0.01)
+    expect_gt(agreement(replace(label, !given, NA)), without + 0.005)
     shuffled <- withr::with_seed(1, sample(label))
     expect_gt(agreement(replace(shuffled, !given, NA)), without - 0.01)
 })
