@@ -5,7 +5,9 @@ reference:
   - title: Make a map
     contents: [vasc, print.vasc, vascControl, runVASC, VASCIntegration]
   - title: Use the model
-    contents: [predict.vasc, transferLabels, rankGenes, scoreEmbedding]
+    contents: [predict.vasc, transferLabels, scoreEmbedding]
+  - title: Groups, genes and trajectories
+    contents: [findGroups, rankGenes, compareConditions, inferTime]
   - title: Plot
     contents: [starts_with("plot")]
   - title: Data
