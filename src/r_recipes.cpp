@@ -31,7 +31,6 @@ fast::Options as_fast_options(const Rcpp::List& settings) {
     o.n_pcs = settings["n_pcs"];
     o.adds_components = settings["adds_components"];
     o.adds_dimensions = settings["adds_dimensions"];
-    o.most_depth = settings["most_depth"];
     o.noise_floor = settings["noise_floor"];
     o.excess_power = settings["excess_power"];
     o.score_variance = settings["score_variance"];
@@ -40,7 +39,6 @@ fast::Options as_fast_options(const Rcpp::List& settings) {
     o.start_log_variance = settings["start_log_variance"];
     o.sampled_genes = settings["sampled_genes"];
     o.gene_prior = settings["gene_prior"];
-    o.decoder_gain = settings["decoder_gain"];
     o.most_shrinkage = settings["most_shrinkage"];
     o.likelihood_rate = settings["likelihood_rate"];
     o.epoch_steps = settings["epoch_steps"];

@@ -128,7 +128,8 @@ test_that("labels sharpen close types, and shuffled ones do no harm", {
 })
 
 test_that("labels without batches are only kept", {
-    expect_identical(quickFit(labels = SIM$cells$label)$latent, quickFit()$latent)
+    fit <- quickFit(labels = SIM$cells$label)
+    expect_identical(fit$latent, quickFit()$latent)
 })
 
 test_that("one real type is merged across conditions, but two types are not", {

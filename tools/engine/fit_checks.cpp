@@ -56,13 +56,12 @@ fast::Options small_fast_options() {
     fast::Options o;
     make_small(o);
     o.n_pcs = o.epoch_steps = 9;
-    o.n_latent = o.space.n_dimensions = 5;
-    o.most_depth = 1e6F;
+    o.n_latent = 5;
     o.score_variance = o.gene_prior = 25;
     o.sampled_genes = 150;
-    o.decoder_gain = o.likelihood_rate = o.space.scored_weight = 1;
-    o.noise_floor = o.excess_power = o.most_shrinkage = o.space.evening = 0.2F;
-    o.warm_up = o.cool_down = o.space.noise_share = o.space.whitening = 0.2F;
+    o.likelihood_rate = 1;
+    o.noise_floor = o.excess_power = o.most_shrinkage = 0.2F;
+    o.warm_up = o.cool_down = 0.2F;
     o.layout.n_dimensions = 2;
     o.layout.n_neighbours = 10;
     o.layout.neighbour_weight = 1;

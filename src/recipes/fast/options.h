@@ -11,7 +11,6 @@ struct Options : TrainingOptions {
     size_t n_pcs = 0;
     // Whether the data may add to `n_pcs`, and as many to the latent space's dimensions.
     bool adds_components = false, adds_dimensions = false;
-    float most_depth = 0;      // cells are scaled to the median depth, or to this if it is less
     float noise_floor = 0;     // added to a gene's sampling variance before it is divided by
     float excess_power = 0;    // of the ratio of its variance to that, which it is multiplied by
     float score_variance = 0;  // of all components together
@@ -20,7 +19,6 @@ struct Options : TrainingOptions {
 
     // Network and training.
     float start_log_variance = 0;
-    float decoder_gain = 0;  // on its Glorot weights at the start
     float most_shrinkage =
         0;  // of the inflation of a cell's scores, the most that a step takes out
     size_t sampled_genes = 0;   // decoded in a step

@@ -158,8 +158,7 @@ TrainingSet set_up(const Input& input, const Design& design, const Options& opti
         Input shuffled = input;
         shuffled.cells = elements_of(input.cells, set.order);
         const std::vector<Depth> depths = depths_of(shuffled);
-        model.depth = shuffled.depth =
-            std::min<double>(common_depth(depths, set.design), options.most_depth);
+        model.depth = shuffled.depth = common_depth(depths, set.design);
         cells = prepare(shuffled, depths);
         set.sizes = cells.sizes;
         transpose(cells.x, first_indices(set.n_cells()), set.counts);

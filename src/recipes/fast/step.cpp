@@ -84,7 +84,6 @@ Weights starting_weights(const TrainingSet& set, const DesignCode& design, const
         randomise(net.encoder[i], options.seed, place++);
     for (Layer& layer : net.decoder) {
         randomise(layer, options.seed, place++);
-        layer.weight *= options.decoder_gain;
     }
     // No batch starts unlike another, so their order does not matter.
     net.decoder.front().weight.tail_cols(design.size()).zeros();
