@@ -106,9 +106,10 @@ Matches Matcher::match(const Pooled& groups) const {
     // Genes that all states have show the size of the lab's effect, whatever the batch's types.
     const Vector shift = times(logs - expected, Vector(arma::normalise(groups.sizes, 1)));
     const float variance = arma::dot(constancy_, arma::square(shift));
-    const float tolerance =
-        std::min(options_.tolerance + options_.lab_tolerance * variance, options_.most_tolerance);
-    return {misfit, kNovel * distance / tolerance};
+    const float tolerance = options_.tolerance + options_.lab_tolerance * variance;
+    // However large the lab's effect, it has been taken off, so the whole profiles must now agree.
+    const Vector left = 1 - arma::sum(standardised(seen) % standardised(expected), 0).t();
+    return {misfit, kNovel * arma::max(distance / tolerance, left / options_.most_misfit)};
 }
 
 }  // namespace vasc

@@ -2,7 +2,8 @@
 //
 // In logs, a group is its state plus its lab's effect plus a rest. Labs move many genes by a
 // little, in all types alike. Types differ in a few genes by a lot. So a group is novel if, once
-// the lab is taken off, its strongest markers are not those of its state.
+// the lab is taken off, its strongest markers are not those of its state, or its profile is
+// unlike the state's as a whole.
 #pragma once
 
 #include "labels/profiles.h"

@@ -14,9 +14,9 @@ struct NoveltyOptions {
     float groups_per_root = 2;   // n cells are cut into this many groups, times the root of n
     float pseudo_share = 0.2F;   // added before the log, in units of the mean gene's share
     float standard_errors = 2;   // of a group's mean, that are put down to chance
-    float tolerance = 0.1F;      // the distance from a state that is novel within one lab
-    float lab_tolerance = 0.5F;  // added to that for each unit of the lab's variance
-    float most_tolerance = 1;    // or another tissue would pass for a very different lab
+    float tolerance = 0.2F;      // the distance from a state that is novel within one lab
+    float lab_tolerance = 0.4F;  // added to that for each unit of the lab's variance
+    float most_misfit = 0.15F;   // one less the correlation that is novel in any lab
 
     // Cells alone.
     size_t n_neighbours = 10;
@@ -29,11 +29,11 @@ struct NoveltyOptions {
     bool is_sound() const {
         const auto within = [](float x, float most) { return x > 0 && x <= most; };
         return most_cells > 0 && n_neighbours > 0 && within(groups_per_root, 100) &&
-               within(pseudo_share, 100) && within(tolerance, most_tolerance) &&
+               within(pseudo_share, 100) && within(tolerance, 100) && within(most_misfit, 100) &&
                lab_tolerance >= 0 && evidence >= 0;
     }
     VASC_SAVED(most_cells, groups_per_root, pseudo_share, standard_errors, tolerance, lab_tolerance,
-               most_tolerance, n_neighbours, local_share, evidence, least_labels)
+               most_misfit, n_neighbours, local_share, evidence, least_labels)
 };
 
 }  // namespace vasc

@@ -75,28 +75,19 @@ referenceMatches <- function(counts, group, decoded, options) {
     least <- logs(pooled$mean - chance) - pmax(found$lab, 0)
     most <- logs(pooled$mean + chance) - pmin(found$lab, 0)
     markers <- function(x) pmax(x - genes$mean, 0)^2 * sqrt(genes$weight)
-    a <- markers(pmin(pmax(expected, least), most))
+    seen <- pmin(pmax(expected, least), most)
+    a <- markers(seen)
     b <- markers(expected)
     cosine <- colSums(a * b) / sqrt(colSums(a^2) * colSums(b^2))
     shift <- rowMeans((logs(pooled$mean) - expected)[, group])
     variance <- weighted.mean(shift^2, apply(states, 1, min)^2)
-    tolerance <- min(
-        options$tolerance + options$lab_tolerance * variance,
-        options$most_tolerance
+    tolerance <- options$tolerance + options$lab_tolerance * variance
+    agreement <- vapply(seq_len(ncol(seen)), function(i) {
+        both <- cbind(seen[, i], expected[, i])
+        cov.wt(both, proportions(genes$weight), cor = TRUE)$cor[1, 2]
+    }, 0)
+    novelty <- pmax(
+        -log(cosine) / tolerance, (1 - agreement) / options$most_misfit
     )
-    list(misfit = found$misfit, novelty = unname(-3 * log(cosine) / tolerance))
-}
-
-# Cells x labels. `misfit` is states x cells.
-referenceVotes <- function(cells, misfit, known, state, labels, k, options) {
-    centres <- rowsum(known, state) / tabulate(state)
-    spread <- mean(rowSums((known - centres[state, ])^2))
-    t(vapply(seq_len(nrow(cells)), function(j) {
-        logs <- -colSums((t(known) - cells[j, ])^2) / spread -
-            options$evidence * log(misfit[state, j])
-        voters <- order(is.na(labels), -logs)[seq_len(k)]
-        weight <- exp(logs[voters] - max(logs[voters]))
-        c(tapply(weight, labels[voters], sum, default = 0), use.names = FALSE) /
-            sum(weight)
-    }, numeric(nlevels(labels))))
+    list(misfit = found$misfit, novelty = unname(3 * novelty))
 }
