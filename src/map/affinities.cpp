@@ -13,15 +13,21 @@ constexpr size_t kFold = 4;
 // Of the attraction. More keeps a trajectory straighter, and blurs rare types.
 constexpr float kWideShare = 1.0F / 3;
 
+// The wide neighbours of a rare type are of other types, and would draw it in among them.
+constexpr float kFading = 4;
+
 struct Link {
     uint32_t from, to;
     float weight;
 };
 using Links = std::vector<Link>;
 
-// `near` lists neighbours by their position in `cells`. Each cell hands out `total`, in shares that
-// fall with the root of the rank. Mutual neighbours get one link, with both shares.
-Links link_neighbours(const IndexMatrix& near, const Indices& cells, float total) {
+// `found` lists neighbours by their position in `cells`. Each cell hands out `total`, in shares
+// that fall with the root of the rank. Mutual neighbours get one link, with both shares. A link
+// that is longer than its target's own fades by their squared lengths' ratio to the power `fading`.
+Links link_neighbours(const Nearest& found, const Indices& cells, float total, float fading) {
+    constexpr float kTiny = 1e-9F;
+    const IndexMatrix& near = found.index;
     const size_t k = near.n_rows;
     const Vector share = total * arma::normalise(1 / arma::sqrt(arma::regspace<Vector>(1, k)), 1);
     Links links;
@@ -31,9 +37,16 @@ Links link_neighbours(const IndexMatrix& near, const Indices& cells, float total
             const uint32_t other = near.at(i, j), *theirs = near.colptr(other);
             const auto back = static_cast<size_t>(std::find(theirs, theirs + k, j) - theirs);
             if (back < k && other < j) continue;
-            links.push_back({cells[j], cells[other], share[i] + (back < k ? share[back] : 0)});
+            const float ratio =
+                (found.distance.at(k - 1, other) + kTiny) / (found.distance.at(i, j) + kTiny);
+            const float weight = back < k ? share[i] + share[back]
+                                          : share[i] * std::pow(std::min(ratio, 1.0F), fading);
+            links.push_back({cells[j], cells[other], weight});
         }
     }
+    float sum = 0;
+    for (const Link& link : links) sum += link.weight;
+    for (Link& link : links) link.weight *= total * static_cast<float>(near.n_cols) / sum;
     return links;
 }
 
@@ -70,11 +83,11 @@ Sparse multiscale_affinities(const Nearest& near, float near_weight, const Matri
     }
     std::vector<Links> parts(groups.size());
     parallel_for(groups.size(), [&](size_t g) {
-        parts[g] = link_neighbours(find_nearest(columns_of(outline, groups[g]), kFold).index,
-                                   groups[g], kWideShare / static_cast<float>(n_scales));
+        parts[g] = link_neighbours(find_nearest(columns_of(outline, groups[g]), kFold), groups[g],
+                                   kWideShare / static_cast<float>(n_scales), kFading);
     });
     const float near_total = near_weight * (n_scales > 0 ? 1 - kWideShare : 1);
-    parts.push_back(link_neighbours(near.index, first_indices(n), near_total));
+    parts.push_back(link_neighbours(near, first_indices(n), near_total, 0));
     return symmetric_graph(parts, n);
 }
 

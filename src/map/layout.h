@@ -15,7 +15,7 @@ struct LayoutOptions {
     float anchor_weight = 0;     // of the stress
 
     // The width of the attraction's kernel. At t-SNE's 1, a trajectory tears into its samples.
-    float reach = 2;
+    float reach = 2.5F;
     float start_radius = 10;      // the root mean square length of the outline at the start
     size_t repelling_cells = 64;  // in each round, cells repel within random groups of this size
     size_t rounds = 150;

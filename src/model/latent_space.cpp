@@ -19,6 +19,15 @@ Matrix along_axes(const Matrix& axes, const Vector& factors) {
     return times_t(scale_columns(axes, factors), axes);
 }
 
+// Brings a view's components closer to one width, so that the narrow ones of rare types count.
+Affine evened(const Affine& axes, const Matrix& points) {
+    constexpr float kPower = 0.4F;      // 0.5 would whiten them
+    constexpr float kRounding = 1e-2F;  // of the mean variance: a width that is no signal
+    const Vector variance = arma::mean(arma::square(apply(axes, points)), 1);
+    const Vector scale = arma::pow(variance + kRounding * arma::mean(variance) + 1e-20F, -kPower);
+    return {axes.weight.each_col() % scale, axes.bias % scale};
+}
+
 // The leading directions of the hidden layer under the decoder's Fisher metric.
 Affine decoded_view(const Matrix& gene_weights, const Vector& information, const Matrix& hidden,
                     size_t n_dimensions) {
@@ -26,7 +35,7 @@ Affine decoded_view(const Matrix& gene_weights, const Vector& information, const
     const Eigen metric = eigen_symmetric(times_t(weighted, weighted));
     const Matrix root = along_axes(metric.vectors, arma::sqrt(arma::abs(metric.values)));
     const Affine axes = principal_axes(times(root, hidden), n_dimensions);
-    return {times(axes.weight, root), axes.bias};
+    return evened({times(axes.weight, root), axes.bias}, hidden);
 }
 
 // Within-class covariance normalisation, with neighbours in place of classes. Clustering cuts a
@@ -90,8 +99,7 @@ LatentSpace fit_latent_space(const Matrix& gene_weights, const Vector& informati
                              const SpaceCells& cells, size_t n_dimensions) {
     LatentSpace space;
     space.decoded = decoded_view(gene_weights, information, cells.hidden, n_dimensions);
-    space.scored = {arma::eye<Matrix>(cells.scores.n_rows, cells.scores.n_rows),
-                    -arma::mean(cells.scores, 1)};
+    space.scored = evened(principal_axes(cells.scores, cells.scores.n_rows), cells.scores);
     space.scored_weight = kScoredWeight;
     const Matrix views = both_views(space, cells.hidden, cells.scores);
     space.joined = principal_axes(views, n_dimensions);
