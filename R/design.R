@@ -2,7 +2,7 @@
 # covariates): matrices, with cells in rows, of the numbers of levels and of
 # standardised values.
 
-# A level that has no shift, and that the decoder takes for an average one.
+# A level that has no effect, and that the decoder takes for an average one.
 NO_LEVEL <- .Machine$integer.max
 
 newDesign <- function(n, batches = NULL, covariates = NULL) {

@@ -10,7 +10,7 @@ GROUPS <- list(
 #' Find groups of like cells
 #'
 #' Clusters the latent space. The default needs no tuning: cells of one profile
-#' give one group, and a distinct type keeps its own however rare it is.
+#' give one group, and a rare type that is distinct keeps its own.
 #'
 #' Each cell is linked to its nearest 15, the more strongly the more neighbours
 #' they share, and the Leiden algorithm cuts this graph at a resolution of 0.25.

@@ -9,9 +9,10 @@
 #' matched to the training cells gene by gene, once the effect of its lab is
 #' taken off, and voters count more the nearer they are and the better their
 #' kind matches. A group is novel if its strongest markers are not those of its
-#' best match, by more than a lab of this size would explain. So a cell's result
-#' may depend on the others: pass a whole sample, not pieces of it. Genes and
-#' values are matched as in [predict.vasc()].
+#' best match, by more than a lab of this size would explain, or if its whole
+#' profile is unlike that match's. So a cell's result may depend on the others:
+#' pass a whole sample, not pieces of it. Genes and values are matched as in
+#' [predict.vasc()].
 #'
 #' An unseen type that shares its strongest markers with a known one may pass
 #' for it, and more so from a very different protocol. Its novelty is usually
@@ -119,7 +120,7 @@ labelsToTransfer <- function(labels, fit) {
     labels
 }
 
-# A fit learns what tells types apart from the cells that each has in common.
+# With one column for each label, a fit cannot tell a type's markers from noise.
 checkNotBulk <- function(labels) {
     alone <- is.factor(labels) && !anyNA(labels) && !anyDuplicated(labels)
     if (!alone || length(labels) >= 100) return(invisible())

@@ -20,8 +20,8 @@
 #' @section Batches:
 #' One model removes all batch variables and covariates together. Batches are
 #' merged where their cells have counterparts, and a type that one batch alone
-#' has stays apart. `fit$batches` says how far each batch was merged, and one
-#' that stays apart draws a warning.
+#' has stays apart, unless it closely resembles a shared one. `fit$batches`
+#' says how far each batch was merged, and one that stays apart draws a warning.
 #'
 #' **Samples within conditions.** Pass the sample, or the library, as `batch`.
 #' That removes the condition too, so that a type forms one group in all

@@ -1,6 +1,7 @@
 # Shared by the benchmarks, which run from the project's root on the installed
 # package. VASC_SHARED names the folder with the data: see docs/data.md.
-# Arguments that name data sets keep a script to those sets.
+# Arguments that name data sets keep a script to those sets, and VASC_SEEDS
+# sets the number of seeds.
 
 suppressPackageStartupMessages(library(vasc))
 benchmarkFile <- function(name) file.path("inst", "benchmarks", name)
@@ -12,7 +13,7 @@ source(benchmarkFile("measure.R"))
 source(benchmarkFile("sets.R"))
 source(benchmarkFile("peers.R"))
 
-SEEDS <- 1:3
+SEEDS <- seq_len(as.integer(Sys.getenv("VASC_SEEDS", "3")))
 # No setting was chosen on these: they only decided between finished designs.
 SET_ASIDE <- c(
     "zheng_pbmc_facs", "paul", "chen_snare_cortex", "deng",

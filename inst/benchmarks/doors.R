@@ -33,7 +33,11 @@ CALLS <- expression(
     predict = predict(fit, x, n_threads = 2),
     `predict, expression` = predict(fit, x, "expression", n_threads = 2),
     transferLabels = transferLabels(fit, x, label, n_threads = 2),
-    rankGenes = ranking <- rankGenes(fit, x, n_threads = 2)
+    rankGenes = ranking <- rankGenes(fit, x, n_threads = 2),
+    `rankGenes, by` = rankGenes(fit, x, by = label, n_threads = 2),
+    compareConditions = compared <- compareConditions(
+        x, seq_along(label) %% 2, seq_along(label) %% 6, label, n_threads = 2
+    )
 )
 FILE_CALLS <- expression(readExpression = readExpression(x, n_threads = 2))
 OBJECT_CALLS <- expression(
@@ -52,6 +56,11 @@ OTHER_CALLS <- expression(
     `transferLabels, k a tenth of the cells` = transferLabels(
         fit, x[, 1:SIZES[1]], label, k = ncol(x) / 10, n_threads = 2
     ),
+    findGroups = findGroups(fit, n_threads = 2),
+    inferTime = time <- inferTime(fit, 1:10, n_threads = 2),
+    `rankGenes, along` = rankGenes(fit, x, along = time, n_threads = 2),
+    plotTrend = print(plotTrend(fit, x, "gene1", along = time)),
+    `plot, of a comparison` = print(plot(compared)),
     scoreEmbedding = scoreEmbedding(fit, label),
     simulateCells = simulateCells(ncol(x), nrow(x), seed = 1),
     print = utils::capture.output(print(fit)),

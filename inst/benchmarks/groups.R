@@ -18,10 +18,7 @@ scores <- rowsOver(wanted(GROUP_SETS), function(name) {
 for (kind in c("without", "with")) {
     own <- (rownames(scores) %in% MODEL_SETS) == (kind == "without")
     table <- scores[own, , drop = FALSE]
-    aside <- table[rownames(table) %in% SET_ASIDE, , drop = FALSE]
-    showTable(paste("ARI of the sets", kind, "batches"), rbind(
-        withMean(table), `mean of those set aside` = colMeans(aside)
-    ))
+    showTable(paste("ARI of the sets", kind, "batches"), withMean(table))
 }
 
 cloud <- function(n) {

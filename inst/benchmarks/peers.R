@@ -62,30 +62,3 @@ peerProjectionScore <- function(d, seed) {
         scoreProjection(maps$old, d$label[old], maps$new, d$label[!old])
     })
 }
-
-normalisedSeurat <- function(d) {
-    object <- suppressWarnings(Seurat::CreateSeuratObject(d$train))
-    Seurat::NormalizeData(object, verbose = FALSE)
-}
-
-# The part of Seurat's mapping that, like a fit, is done once for a reference.
-seuratReference <- function(d) {
-    normalisedSeurat(d) |>
-        Seurat::FindVariableFeatures(verbose = FALSE) |>
-        Seurat::ScaleData(verbose = FALSE) |>
-        Seurat::RunPCA(npcs = 30, verbose = FALSE)
-}
-
-seuratTransfer <- function(reference, labels, query) {
-    anchors <- Seurat::FindTransferAnchors(
-        reference, query, reference.reduction = "pca", verbose = FALSE
-    )
-    Seurat::TransferData(anchors, labels, verbose = FALSE)$predicted.id
-}
-
-seuratLabels <- function(task) {
-    cached(c("seurat", task$reference$name, task$query$name), seuratTransfer(
-        seuratReference(task$reference), task$reference$label,
-        normalisedSeurat(task$query)
-    ))
-}

@@ -25,20 +25,6 @@ ourFit <- function(d, x = d$train) {
     vasc(x, batch = d$batch, seed = 1, n_threads = 2)
 }
 
-# The pipeline of peerMap(), with harmony after its PCA.
-harmonyMap <- function(d) {
-    logs <- scuttle::normalizeCounts(d$train)
-    genes <- scran::getTopHVGs(scran::modelGeneVar(logs), n = 2000)
-    pcs <- suppressWarnings(scater::calculatePCA(
-        logs, ncomponents = 30, subset_row = genes,
-        BSPARAM = BiocSingular::IrlbaParam()
-    ))
-    utils::capture.output(
-        pcs <- harmony::RunHarmony(pcs, factor(d$batch), verbose = FALSE)
-    )
-    uwot::umap(pcs, n_threads = 2, n_sgd_threads = 2)
-}
-
 # The first set is run once untimed, which loads each side's packages.
 raceMaps <- function(names, peer, runs) {
     sets <- lapply(wanted(names), wholeSet)
@@ -62,7 +48,7 @@ trainingGigaflops <- function(fit, n_genes) {
     })
 }
 
-invisible(ourFit(wholeSet("yan")))
+invisible(list(ourFit(wholeSet("yan")), loadNamespace("SingleR")))
 staged <- lapply(wanted(BENCHMARK_SETS), function(name) {
     d <- wholeSet(name)
     run <- timeStages(ourFit(d))
@@ -87,28 +73,34 @@ showTimes(
     "Seconds beside peerMap()",
     raceMaps(BENCHMARK_SETS, function(d) peerMap(d$train), 2)
 )
+anchors <- function(d) {
+    peerAnchors(list(expr = d$train, cells = d$cells, unit = "UMI"))
+}
 showTimes(
-    "Seconds with batches, beside that pipeline with harmony",
-    raceMaps(BATCH_SETS[c(3, 1, 2, 4)], harmonyMap, 1)
+    "Seconds with batches, beside peerAnchors()",
+    raceMaps(BATCH_SETS[c(3, 1)], anchors, 1)
 )
 
-# Neither side's work on the reference is timed, nor Seurat's normalisation.
-tasks <- mappingTasks()
-tasks <- tasks[!duplicated(sub("_[^_]*$", "", names(tasks)))]
-showTimes("Seconds for transferLabels(), beside Seurat's anchors", lapply(
-    tasks, function(task) {
-        fit <- fitOf(task$reference)
-        labels <- task$reference$label
-        reference <- seuratReference(task$reference)
-        query <- normalisedSeurat(task$query)
-        compareTimes(
-            seconds(function() {
-                transferLabels(fit, task$query$train, labels, n_threads = 2)
-            }, 1),
-            seconds(function() seuratTransfer(reference, labels, query), 1)
+# The reference's fit is timed apart, since it serves any number of queries.
+tasks <- wanted(c("heart_to_umis", "baron_to_seg", "blood_to_kang"))
+showTable("Net seconds to label a query", do.call(rbind, lapply(
+    tasks, function(name) {
+        task <- TRANSFER_TASKS[[name]]()
+        net <- function(call, runs = 1) seconds(call, runs)[["net"]]
+        reference <- list(train = task$x, batch = task$batch)
+        fit <- ourFit(reference)
+        ours <- net(function() {
+            transferLabels(fit, task$y, task$label, n_threads = 2)
+        }, 2)
+        peers <- vapply(c("singler", "seurat"), function(method) {
+            net(function() peerLabels(task, method))
+        }, 0)
+        c(
+            fit = net(function() ourFit(reference)), vasc = ours, peers,
+            times_as_fast = peers / ours
         )
     }
-))
+)))
 
 sgemm <- sgemmRate()
 gflops <- vapply(staged, `[[`, 0, "gflops")

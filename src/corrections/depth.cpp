@@ -8,7 +8,7 @@ namespace vasc {
 namespace {
 
 constexpr size_t kDepths = 8, kMostKinds = 12, kCellsPerKind = 30;
-constexpr float kShallowest = 1.0F / 20, kDeepest = 4;  // beside the model's depth, at least
+constexpr float kShallowest = 1.0F / 20, kDeepest = 4;  // beside the median depth, at least
 constexpr float kRidge = 0.002F;                        // as a share of the scores' variance
 constexpr float kLeastLogShare = -18, kStepsPerUnit = 8;
 

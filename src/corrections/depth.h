@@ -6,7 +6,7 @@
 
 namespace vasc {
 
-// At each of some depths, the change that gives scores the values expected at the model's depth.
+// At each of some depths, the change that gives scores the values expected at the median depth.
 struct DepthCorrection {
     Vector log_molecules;         // evenly spaced and increasing; empty for no correction
     std::vector<Affine> changes;  // one for each

@@ -17,8 +17,9 @@ Vector once_per_type(const Matrix& unlike, const Vector& sizes) {
     return sizes / Vector(times(1 - unlike, sizes));
 }
 
-// Lenders x borrowers. A group's lab is the mean rest of the groups of other types, since a novel
-// type would explain itself away. With less than one other type, it is shrunk toward none.
+// Groups x groups: the weight of each row's group in the lab effect of each column's. A group's lab
+// is the mean rest of the groups of other types, since a novel type would explain itself away. With
+// less than one other type, it is shrunk toward none.
 Matrix lending(const Matrix& unlike, const Vector& sizes) {
     const Matrix weight = unlike.each_col() % once_per_type(unlike, sizes);
     return scale_columns(weight, 1 / arma::clamp(arma::sum(weight, 0).t(), 1, INFINITY));
@@ -108,8 +109,10 @@ Matches Matcher::match(const Pooled& groups) const {
     const float variance = arma::dot(constancy_, arma::square(shift));
     const float tolerance = options_.tolerance + options_.lab_tolerance * variance;
     // However large the lab's effect, it has been taken off, so the whole profiles must now agree.
-    const Vector left = 1 - arma::sum(standardised(seen) % standardised(expected), 0).t();
-    return {misfit, kNovel * arma::max(distance / tolerance, left / options_.most_misfit)};
+    // A poor match counts for less where the batch's other groups show that it is of this tissue.
+    const Vector left = positive(1 - arma::sum(standardised(seen) % standardised(expected), 0).t());
+    const Vector whole = arma::sqrt(left * arma::dot(left, arma::normalise(groups.sizes, 1)));
+    return {misfit, kNovel * arma::max(distance / tolerance, whole / options_.most_misfit)};
 }
 
 }  // namespace vasc

@@ -16,7 +16,7 @@ struct NoveltyOptions {
     float standard_errors = 2;   // of a group's mean, that are put down to chance
     float tolerance = 0.2F;      // the distance from a state that is novel within one lab
     float lab_tolerance = 0.4F;  // added to that for each unit of the lab's variance
-    float most_misfit = 0.15F;   // one less the correlation that is novel in any lab
+    float most_misfit = 0.1F;    // one less the correlation that is novel in any lab
 
     // Cells alone.
     size_t n_neighbours = 10;

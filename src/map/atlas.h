@@ -10,7 +10,8 @@ constexpr float kSameCell = 1e-9F;
 
 struct Atlas {
     Matrix latent, map;  // dimensions x cells; `map` is empty where the latent space is it
-    // One row. Its square is added to the squared distance from any new cell.
+    // One row: a correction for hubs, which would be the nearest to every new cell. Its square is
+    // added to the squared distance from a new cell.
     Matrix handicap;
     size_t n_neighbours = 1;  // in the latent space, that place a new cell
     // Other cells whose places are on record, and stand. They are neighbours to no cell.

@@ -86,8 +86,8 @@ referenceMatches <- function(counts, group, decoded, options) {
         both <- cbind(seen[, i], expected[, i])
         cov.wt(both, proportions(genes$weight), cor = TRUE)$cor[1, 2]
     }, 0)
-    novelty <- pmax(
-        -log(cosine) / tolerance, (1 - agreement) / options$most_misfit
-    )
+    left <- pmax(1 - agreement, 0)
+    whole <- sqrt(left * mean(left[group]))
+    novelty <- pmax(-log(cosine) / tolerance, whole / options$most_misfit)
     list(misfit = found$misfit, novelty = unname(3 * novelty))
 }

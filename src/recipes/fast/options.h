@@ -1,4 +1,4 @@
-// The default recipe's own settings. Their values live in R/recipes.R and nowhere else.
+// The default recipe's own settings. Those that are 0 here get their values in R/recipes.R.
 #pragma once
 
 #include "map/layout.h"

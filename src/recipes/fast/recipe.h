@@ -1,4 +1,4 @@
-// The default recipe. docs/recipes.md gives the maths; read setup, step and latent_space in order.
+// The default recipe. docs/methods.md gives the maths; read setup, step and latent_space in order.
 #pragma once
 
 #include "recipes/fast/setup.h"

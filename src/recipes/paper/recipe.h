@@ -1,4 +1,4 @@
-// VASC as Wang and Gu published it. docs/recipes.md gives the maths.
+// VASC as Wang and Gu published it. docs/methods.md gives the maths.
 #pragma once
 
 #include "recipes/paper/options.h"
