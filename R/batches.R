@@ -1,7 +1,7 @@
 # Batches that a fitted model has not seen.
 
-# Adds the cells' `design`. Each batch that the model has not seen gets an effect
-# of its own, as a level of one more variable.
+# Adds the cells' `design`. Each batch that the model has not seen gets an
+# effect of its own, as a level of one more variable.
 alignBatches <- function(view, factors, source, told, resources) {
     n <- source$dim[2]
     batch <- told$batch

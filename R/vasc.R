@@ -114,8 +114,8 @@
 #'     `variable`, its name in `batch`, its number of `cells`, the `set` of
 #'     batches that it was merged with, and its mixing `before` and `after`.
 #'     Mixing is the share of its cells' neighbours that are from other batches,
-#'     over the share expected by chance. It runs from 0 to 1, and is below 1 for
-#'     a batch with types or proportions of its own.}
+#'     over the share expected by chance. It runs from 0 to 1, and is below 1
+#'     for a batch with types or proportions of its own.}
 #'   \item{`history`}{A data frame of the loss and its parts by epoch.}
 #'   \item{`stopped`}{Why training ended: `"converged"` or `"max_epochs"`.}
 #'   \item{`snapshots`}{The maps at `keep_epochs`.}

@@ -62,3 +62,8 @@ peerProjectionScore <- function(d, seed) {
         scoreProjection(maps$old, d$label[old], maps$new, d$label[!old])
     })
 }
+
+normalisedSeurat <- function(d) {
+    object <- suppressWarnings(Seurat::CreateSeuratObject(d$train))
+    Seurat::NormalizeData(object, verbose = FALSE)
+}

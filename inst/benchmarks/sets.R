@@ -21,14 +21,6 @@ heldOutSet <- function(name) {
     cached(c("set", name_split), c(splitSet(name), name = name_split))
 }
 
-# Batches are dropped, and the name tells the cache that this is another set.
-takeCells <- function(d, cells, suffix) {
-    list(
-        name = paste(d$name, make.names(suffix), sep = "_"),
-        train = d$train[, cells, drop = FALSE], label = d$label[cells]
-    )
-}
-
 trainingCells <- function(d, seed) {
     n <- length(d$label)
     withr::with_seed(seed, sample(n) <= 0.7 * n)
@@ -45,30 +37,6 @@ bloodSet <- function(name) {
     d <- wholeSet(name)
     d$label <- sharedBloodType(d$label)
     d
-}
-
-# A `reference` and a `query` from another lab, donor or protocol.
-mappingTasks <- function() {
-    pbmc <- bloodSet("pbmc3k")
-    byBatch <- function(d) {
-        lapply(sort(unique(as.character(d$batch))), function(batch) {
-            takeCells(d, d$batch == batch, batch)
-        })
-    }
-    bothWays <- function(name) {
-        halves <- byBatch(wholeSet(name))
-        list(halves, rev(halves))
-    }
-    queries <- c(
-        byBatch(bloodSet("kang_ifnb")), list(bloodSet("zheng_pbmc_facs"))
-    )
-    tasks <- c(
-        lapply(queries, function(query) list(pbmc, query)),
-        bothWays("baron_human_subset"), bothWays("cellbench_3cl_2protocols")
-    )
-    names(tasks) <- vapply(tasks, function(task) task[[2]]$name, "")
-    tasks <- tasks[wanted(names(tasks))]
-    lapply(tasks, stats::setNames, c("reference", "query"))
 }
 
 # The share of these cells' nearest cells that have their label.

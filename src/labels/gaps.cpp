@@ -7,7 +7,8 @@ namespace {
 
 // These matter only where training cells are copies of each other, or all of one depth.
 constexpr float kLeastGap = 1e-3F, kLeastSpread = 0.02F, kLeastSquares = 0.1F;
-constexpr float kMadToDeviation = 1.4826F;
+// Gaps have a long upper tail, so their spread is read off it: the ninth decile of a normal law.
+constexpr float kNinthDecile = 1.2816F;
 
 // Each component is weighed by its own spread, since the narrow ones are mostly noise.
 Matrix weighed(const Model& model, const Matrix& scores) {
@@ -45,8 +46,9 @@ UsualGaps usual_gaps(const Model& model, const Vector& molecules) {
     if (!gaps.is_finite())
         throw std::runtime_error("The model is damaged: it has no finite scale.");
     usual.centre = arma::median(gaps);
+    const Vector sorted = arma::sort(gaps);
     usual.spread =
-        std::max(kMadToDeviation * arma::median(arma::abs(gaps - usual.centre)), kLeastSpread);
+        std::max((sorted[sorted.n_elem * 9 / 10] - usual.centre) / kNinthDecile, kLeastSpread);
     return usual;
 }
 

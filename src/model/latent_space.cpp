@@ -19,12 +19,12 @@ Matrix along_axes(const Matrix& axes, const Vector& factors) {
     return times_t(scale_columns(axes, factors), axes);
 }
 
-// Brings a view's components closer to one width, so that the narrow ones of rare types count.
+// Whitens a view's wide components, so that the narrow ones of rare types count. The ridge
+// keeps noise from gaining the most.
 Affine evened(const Affine& axes, const Matrix& points) {
-    constexpr float kPower = 0.4F;      // 0.5 would whiten them
-    constexpr float kRounding = 1e-2F;  // of the mean variance: a width that is no signal
+    constexpr float kRidge = 0.2F;  // of the mean variance
     const Vector variance = arma::mean(arma::square(apply(axes, points)), 1);
-    const Vector scale = arma::pow(variance + kRounding * arma::mean(variance) + 1e-20F, -kPower);
+    const Vector scale = 1 / arma::sqrt(variance + kRidge * arma::mean(variance) + 1e-20F);
     return {axes.weight.each_col() % scale, axes.bias % scale};
 }
 

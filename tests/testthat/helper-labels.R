@@ -91,3 +91,17 @@ referenceMatches <- function(counts, group, decoded, options) {
     novelty <- pmax(-log(cosine) / tolerance, whole / options$most_misfit)
     list(misfit = found$misfit, novelty = unname(3 * novelty))
 }
+
+# Cells x labels. `misfit` is states x cells.
+referenceVotes <- function(cells, misfit, known, state, labels, k, options) {
+    centres <- rowsum(known, state) / tabulate(state)
+    spread <- mean(rowSums((known - centres[state, ])^2))
+    t(vapply(seq_len(nrow(cells)), function(j) {
+        logs <- -colSums((t(known) - cells[j, ])^2) / spread -
+            options$evidence * log(misfit[state, j])
+        voters <- order(is.na(labels), -logs)[seq_len(k)]
+        weight <- exp(logs[voters] - max(logs[voters]))
+        c(tapply(weight, labels[voters], sum, default = 0), use.names = FALSE) /
+            sum(weight)
+    }, numeric(nlevels(labels))))
+}

@@ -197,10 +197,15 @@ asMolecules <- function(x) {
     sweep(x, 2, apply(x, 2, referenceMolecule), `/`)
 }
 
-# The covariates, and then an indicator for each level of each variable.
-designRows <- function(design) {
+# The covariates, and then an indicator for each level of each variable. They
+# are ordered by their value in the `first` cell, and by their number of levels.
+designRows <- function(design, first = 1,
+                       covariates = order(design$covariates[first, ])) {
     levels <- lapply(asplit(design$batches, 2), function(level) {
         outer(seq_len(max(level)), c(level), `==`)
     })
-    do.call(rbind, c(list(t(design$covariates)), levels))
+    do.call(rbind, c(
+        list(t(design$covariates[, covariates, drop = FALSE])),
+        levels[order(vapply(levels, nrow, 0))]
+    ))
 }

@@ -52,7 +52,8 @@ traceStep <- function(x, recipe, step, tau = 1, ncomponents = 2,
     trace$p <- if (p$paper) {
         paperConstants(p, referenceInput(x))
     } else {
-        fastConstants(p, trace, asMolecules(x), designRows(design))
+        rows <- designRows(design, trace$order[1] + 1)
+        fastConstants(p, trace, asMolecules(x), rows)
     }
     trace
 }

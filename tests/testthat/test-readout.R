@@ -9,8 +9,9 @@ expect_predictions <- function(fit, design = newDesign(120), ...) {
     molecules <- colSums(asMolecules(NEW))
     scores <- withoutDepth(model, firstScores(model, NEW), molecules)
     scores <- withoutDesign(model, scores, design)
+    rows <- designRows(design, covariates = model$design$covariate_order + 1)
     share <- exp(referenceDecoder(
-        model$network, latentMeans(model, scores), designRows(design)
+        model$network, latentMeans(model, scores), rows
     )$output)
     law <- model$network$likelihood
     dropped <- dropChance(share, law, fit$settings$zero_inflation)

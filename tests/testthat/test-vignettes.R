@@ -69,7 +69,7 @@ test_that("the embryo vignette runs from the study's files", {
     made <- runVignette("embryo", packages, function(data) {
         copyData("E-MTAB-3929", data)
     })
-    expect_true(all(c("maps", "ranking", "checks") %in% made))
+    expect_true(all(c("time", "ranking", "ranks", "enriched") %in% made))
 })
 
 test_that("the whole analysis runs from the counts", {
