@@ -7,8 +7,7 @@ namespace {
 
 // These matter only where training cells are copies of each other, or all of one depth.
 constexpr float kLeastGap = 1e-3F, kLeastSpread = 0.02F, kLeastSquares = 0.1F;
-// Gaps have a long upper tail, so their spread is read off it: the ninth decile of a normal law.
-constexpr float kNinthDecile = 1.2816F;
+constexpr float kMadToDeviation = 1.4826F;
 
 // Each component is weighed by its own spread, since the narrow ones are mostly noise.
 Matrix weighed(const Model& model, const Matrix& scores) {
@@ -46,9 +45,8 @@ UsualGaps usual_gaps(const Model& model, const Vector& molecules) {
     if (!gaps.is_finite())
         throw std::runtime_error("The model is damaged: it has no finite scale.");
     usual.centre = arma::median(gaps);
-    const Vector sorted = arma::sort(gaps);
     usual.spread =
-        std::max((sorted[sorted.n_elem * 9 / 10] - usual.centre) / kNinthDecile, kLeastSpread);
+        std::max(kMadToDeviation * arma::median(arma::abs(gaps - usual.centre)), kLeastSpread);
     return usual;
 }
 
@@ -59,10 +57,11 @@ Vector score_gaps(const Model& model, const UsualGaps& usual, const Placed& cell
         known_points(model), model.reference.empty() ? cells.latent : weighed(model, cells.scores),
         model.novelty.n_neighbours);
     const Vector depth = arma::log(size_of(cells.codes.sizes, kMolecules));
-    // Scores from a share of the molecules are noisier, by one over its root.
-    const float centre = usual.centre - std::log(static_cast<float>(measured_share)) / 2;
-    return (beside_neighbours(model, near, usual.own) - usual.slope * depth - centre) /
-           usual.spread;
+    // Scores from a share of the molecules are noisier, by one over its root. That makes gaps both
+    // wider and less even.
+    const auto noise = static_cast<float>(1 / std::sqrt(measured_share));
+    const Vector gaps = beside_neighbours(model, near, usual.own) - usual.slope * depth;
+    return (gaps - usual.centre - std::log(noise)) / (usual.spread * noise);
 }
 
 }  // namespace vasc

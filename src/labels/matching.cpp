@@ -90,7 +90,8 @@ Matches Matcher::match(const Pooled& groups) const {
     Matrix lab(arma::size(logs), arma::fill::zeros), misfit, expected;
     arma::uvec best;
     for (int round = 0; round < kMostRounds; ++round) {
-        misfit = positive(1 - times(standard_, standardised(logs - lab)));
+        // A lab that lowers a gene cannot be undone where a group has none of it.
+        misfit = positive(1 - times(standard_, standardised(logs - arma::max(lab, -logs))));
         const arma::uvec found = arma::index_min(misfit, 0).t();
         if (round > 0 && arma::all(found == best)) break;
         best = found;

@@ -23,8 +23,8 @@ struct NoveltyOptions {
     float local_share = 0.5F;  // of the neighbours' own log gap, taken off a cell's
 
     // Votes.
-    float evidence = 100;       // the power of a state's misfit, by which its voters are weighed
-    float least_labels = 0.2F;  // share of the usual labels, below which a region is unlabelled
+    float evidence = 100;        // the power of a state's misfit, by which its voters are weighed
+    float least_labels = 0.15F;  // share of the usual labels, below which a region is unlabelled
 
     bool is_sound() const {
         const auto within = [](float x, float most) { return x > 0 && x <= most; };

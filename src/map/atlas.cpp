@@ -39,8 +39,10 @@ Matrix interpolate(const Atlas& atlas, const Matrix& latent) {
                 for (size_t d = 0; d < dims; ++d) places.at(i, d) = atlas.map.at(d, index[i]);
             }
             const Vector margin = near.distance.col(j).max() - near.distance.col(j);
-            move_to_mode(places, arma::square((margin + kSameCell) / (square + kSameCell)),
-                         map.colptr(j));
+            move_to_mode(
+                places,
+                arma::pow(arma::normalise((margin + kSameCell) / (square + kSameCell), 1), 4),
+                map.colptr(j));
         }
     });
     return map;

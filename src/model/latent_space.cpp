@@ -10,6 +10,13 @@ namespace {
 
 constexpr float kScoredWeight = 0.5F;
 
+// A ridge that keeps widths from being judged on few cells. Their narrow directions are noise, and
+// their neighbours are often of other types.
+float doubt(size_t n_cells) {
+    constexpr float kFewCells = 300;
+    return std::pow(kFewCells / static_cast<float>(n_cells), 2.0F);
+}
+
 Affine then(const Affine& first, const Matrix& second) {
     return {times(second, first.weight), times(second, first.bias)};
 }
@@ -19,12 +26,11 @@ Matrix along_axes(const Matrix& axes, const Vector& factors) {
     return times_t(scale_columns(axes, factors), axes);
 }
 
-// Whitens a view's wide components, so that the narrow ones of rare types count. The ridge
-// keeps noise from gaining the most.
+// Whitens a view's components, so that the narrow ones of rare types count.
 Affine evened(const Affine& axes, const Matrix& points) {
-    constexpr float kRidge = 0.2F;  // of the mean variance
+    const float ridge = 0.01F + doubt(points.n_cols);
     const Vector variance = arma::mean(arma::square(apply(axes, points)), 1);
-    const Vector scale = 1 / arma::sqrt(variance + kRidge * arma::mean(variance) + 1e-20F);
+    const Vector scale = 1 / arma::sqrt(variance + ridge * arma::mean(variance) + 1e-20F);
     return {axes.weight.each_col() % scale, axes.bias % scale};
 }
 
@@ -43,8 +49,6 @@ Affine decoded_view(const Matrix& gene_weights, const Vector& information, const
 // that set a rare type apart.
 Matrix neighbour_metric(const Matrix& points) {
     constexpr size_t kMostCells = 2000, kNeighbours = 10;
-    // Among fewer cells, neighbours are often of other types, and their differences are no noise.
-    constexpr float kFewCells = 300;
     constexpr float kRounding = 1e-5F;  // all that copies of a cell differ by
     const Matrix some = unit_columns(points.head_cols(std::min<size_t>(kMostCells, points.n_cols)));
     const IndexMatrix near = find_nearest(some, kNeighbours).index;
@@ -54,7 +58,7 @@ Matrix neighbour_metric(const Matrix& points) {
         scatter += times_t(steps, steps) / static_cast<float>(some.n_cols);
     }
     const Eigen eigen = eigen_symmetric(scatter);
-    const float ridge = 1 + std::pow(kFewCells / static_cast<float>(some.n_cols), 2.0F);
+    const float ridge = 1 + doubt(some.n_cols);
     const Vector widths = eigen.values / (ridge * arma::mean(eigen.values) + kRounding);
     return along_axes(eigen.vectors, 1 / (1 + widths));
 }

@@ -47,7 +47,7 @@ referenceGenes <- function(states, counts) {
 referenceLab <- function(groups, sizes, states, genes) {
     lab <- 0 * groups
     for (round in 1:10) {
-        both <- cbind(states, groups - lab)
+        both <- cbind(states, groups - pmax(lab, -groups))
         misfit <- 1 - cov.wt(both, genes$weight, cor = TRUE)$cor
         misfit <- misfit[seq_len(ncol(states)), -seq_len(ncol(states))]
         best <- apply(misfit, 2, which.min)

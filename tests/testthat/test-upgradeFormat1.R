@@ -100,7 +100,7 @@ test_that("an old model flags unseen cells, and not known ones", {
     for (case in OLD) {
         batch <- case$arguments$batch
         known <- predict(case$fit, case$x, "novelty", batch = batch)
-        expect_lt(mean(known > 3), 0.06)
+        expect_lte(sum(known > 3), 4)
         odd <- `rownames<-`(case$x, rev(rownames(case$x)))
         unseen <- predict(case$fit, odd, "novelty", batch = batch)
         expect_gt(mean(unseen > 3), 0.8)
