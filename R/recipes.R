@@ -44,7 +44,7 @@ RECIPES <- list(
         shrink = function(settings, n) {
             settings$n_pcs <- min(settings$n_pcs, max(n %/% 2 - 1, 2))
             settings$n_latent <- min(settings$n_latent, settings$n_pcs)
-            few <- max(4, n %/% 6)
+            few <- ceiling(n / 6)
             settings$n_neighbours <- min(settings$n_neighbours, few)
             settings
         }

@@ -61,6 +61,10 @@ saveCase(
     "design", counts, batch = list(donor = donor, plate = rep(1:2, 30)),
     covariates = list(cycle = sin(1:60), share = 1:60 / 60)
 )
+saveCase(
+    "labels", counts, batch = donor, batch_strength = 2,
+    labels = simulateCells(60, 40, seed = 1)$cells$label
+)
 saveCase("runs", counts, n_runs = 3, settings = list(keep_epochs = 2))
 saveCase("logged", logs, logged = TRUE)
 saveCase("logged-paper", logs, logged = TRUE, recipe = "paper")

@@ -74,27 +74,64 @@ test_that("a model saved as text is not damaged", {
     expect_identical(checksum(throughText(midway)), checksum(midway))
 })
 
-test_that("models of format 2 give the results that they were saved with", {
-    cases <- readCases(version = 2, c(
-        "fast", "paper", "design", "runs", "logged", "logged-paper", "subset",
-        "sketch", "experiment"
-    ))
-    for (case in cases) {
-        expect_predicts_as_saved(case, setdiff(names(case$predicted), "novelty"))
+FIXTURES <- c(
+    "fast", "paper", "design", "runs", "logged", "logged-paper", "subset",
+    "sketch", "experiment"
+)
+
+test_that("models of format 2 keep their results, but for novelty", {
+    for (case in readCases(FIXTURES, 2)) {
+        kept <- setdiff(names(case$predicted), "novelty")
+        expect_predicts_as_saved(case, kept)
         expect_output(print(case$fit), "VASC map of")
     }
 })
 
-test_that("checkpoints of format 2 resume", {
-    for (case in readCases("paper", 2)) {
-        path <- withr::local_tempfile()
-        saveRDS(case$checkpoint, path)
-        control <- do.call(vascControl, c(case$settings, checkpoint = path))
-        resumed <- do.call(
-            vasc, c(list(case$x, control = control), case$arguments)
+test_that("the newer functions take a model of format 2", {
+    for (case in readCases(c("fast", "design", "sketch", "paper"), 2)) {
+        fit <- case$fit
+        n <- ncol(case$x)
+        label <- simulateCells(n, 40, seed = 1)$cells$label
+        groups <- findGroups(fit)
+        expect_length(groups, n)
+        expect_true(all(is.finite(inferTime(fit, 1:3))))
+        expect_gt(nrow(rankGenes(fit, case$x, by = label)), 0)
+        if (fit$recipe == "paper") next
+        found <- transferLabels(
+            fit, case$x, label, batch = case$arguments$batch,
+            covariates = case$arguments$covariates
         )
+        expect_gt(mean(found$nearest == label), 0.9)
+    }
+})
+
+test_that("models of format 3 give the results that they were saved with", {
+    cases <- readCases(c(FIXTURES, "labels"), 3)
+    for (case in cases) expect_predicts_as_saved(case)
+    found <- transferLabels(cases$labels$fit, cases$labels$x)
+    expect_gt(mean(found$nearest == cases$labels$arguments$labels), 0.9)
+})
+
+resumeCase <- function(case, path) {
+    saveRDS(case$checkpoint, path)
+    control <- do.call(vascControl, c(case$settings, checkpoint = path))
+    do.call(vasc, c(list(case$x, control = control), case$arguments))
+}
+
+test_that("checkpoints resume where their trainer is unchanged", {
+    for (case in c(readCases("paper", 2), readCases(c("fast", "paper"), 3))) {
+        resumed <- resumeCase(case, withr::local_tempfile())
         expect_identical(resumed$history[1:5, ], case$fit$history[1:5, ])
         expect_equal(resumed$history, case$fit$history, tolerance = 1e-3)
         expect_equal(resumed$latent, case$fit$latent, tolerance = 0.05)
     }
+})
+
+test_that("format 2's default checkpoint is verified, kept and announced", {
+    case <- readCase("fast", 2)
+    path <- withr::local_tempfile()
+    expect_message(resumeCase(case, path), "starts afresh")
+    expect_identical(readRDS(path), case$checkpoint)
+    case$checkpoint$state$progress$step <- 1
+    expect_error(resumeCase(case, path), "damaged")
 })

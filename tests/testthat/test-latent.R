@@ -76,7 +76,5 @@ test_that("the smallest inputs are fitted, and every result is there", {
             expect_true(all(chance >= 0 & chance <= 1))
         }
     }
-    # With a 1 in each cell, since a lone count is taken for one molecule.
-    map <- quickFit(pmax(tiny, 1))$embedding
-    expect_equal(nearestAgreement(map, c(1, 1, 2, 2)), 1)
+    expect_equal(nearestAgreement(quickFit(tiny)$embedding, c(1, 1, 2, 2)), 1)
 })
