@@ -23,7 +23,7 @@ object's, in its order.
 }
 \description{
 Clusters the latent space. The default needs no tuning: cells of one profile
-give one group, and a distinct type keeps its own however rare it is.
+give one group, and a rare type that is distinct keeps its own.
 }
 \details{
 Each cell is linked to its nearest 15, the more strongly the more neighbours

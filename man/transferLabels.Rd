@@ -90,9 +90,10 @@ cells. The query is cut into small groups of like cells. Each group is
 matched to the training cells gene by gene, once the effect of its lab is
 taken off, and voters count more the nearer they are and the better their
 kind matches. A group is novel if its strongest markers are not those of its
-best match, by more than a lab of this size would explain. So a cell's result
-may depend on the others: pass a whole sample, not pieces of it. Genes and
-values are matched as in \code{\link[=predict.vasc]{predict.vasc()}}.
+best match, by more than a lab of this size would explain, or if its whole
+profile is unlike that match's. So a cell's result may depend on the others:
+pass a whole sample, not pieces of it. Genes and values are matched as in
+\code{\link[=predict.vasc]{predict.vasc()}}.
 
 An unseen type that shares its strongest markers with a known one may pass
 for it, and more so from a very different protocol. Its novelty is usually

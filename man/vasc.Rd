@@ -96,8 +96,8 @@ all of it, unscaled, to \code{FindNeighbors()} or bluster.}
 \code{variable}, its name in \code{batch}, its number of \code{cells}, the \code{set} of
 batches that it was merged with, and its mixing \code{before} and \code{after}.
 Mixing is the share of its cells' neighbours that are from other batches,
-over the share expected by chance. It runs from 0 to 1, and is below 1 for
-a batch with types or proportions of its own.}
+over the share expected by chance. It runs from 0 to 1, and is below 1
+for a batch with types or proportions of its own.}
 \item{\code{history}}{A data frame of the loss and its parts by epoch.}
 \item{\code{stopped}}{Why training ended: \code{"converged"} or \code{"max_epochs"}.}
 \item{\code{snapshots}}{The maps at \code{keep_epochs}.}
@@ -134,8 +134,8 @@ map, and it takes no batches or covariates.
 
 One model removes all batch variables and covariates together. Batches are
 merged where their cells have counterparts, and a type that one batch alone
-has stays apart. \code{fit$batches} says how far each batch was merged, and one
-that stays apart draws a warning.
+has stays apart, unless it closely resembles a shared one. \code{fit$batches}
+says how far each batch was merged, and one that stays apart draws a warning.
 
 \strong{Samples within conditions.} Pass the sample, or the library, as \code{batch}.
 That removes the condition too, so that a type forms one group in all

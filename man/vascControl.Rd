@@ -165,9 +165,9 @@ never overwritten. So is a path that cannot be written to, before training;
 a save that fails later is a warning. Without a file, a single interrupted
 run resumes if the next fit repeats its call and seed.
 
-Of the checkpoints that version 0.99.0 wrote, the paper recipe's resume under
-the settings that they recorded. The fast recipe's are left as they are, with
-a message, and the fit starts afresh.
+Of the checkpoints that earlier versions wrote, the paper recipe's resume
+under the settings that they recorded. The fast recipe's are left as they
+are, with a message, and the fit starts afresh.
 }
 
 \examples{
