@@ -32,4 +32,12 @@ size_t padded_rows(size_t n);
 // For points with few rows: the map to their leading, centred scores.
 Affine principal_axes(const Matrix& points, size_t rank);
 
+// A share of the mean variance that keeps widths from being judged on few cells. Their narrow
+// directions are noise, and their neighbours are often of other types.
+float ridge_for_few(size_t n_cells);
+
+// For each row of centred points, the factor that whitens it. This share of the mean variance, and
+// the one above, are first added to each row's.
+Vector whitening_scales(const Matrix& points, float ridge);
+
 }  // namespace vasc

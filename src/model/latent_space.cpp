@@ -10,13 +10,6 @@ namespace {
 
 constexpr float kScoredWeight = 0.5F;
 
-// A ridge that keeps widths from being judged on few cells. Their narrow directions are noise, and
-// their neighbours are often of other types.
-float doubt(size_t n_cells) {
-    constexpr float kFewCells = 300;
-    return std::pow(kFewCells / static_cast<float>(n_cells), 2.0F);
-}
-
 Affine then(const Affine& first, const Matrix& second) {
     return {times(second, first.weight), times(second, first.bias)};
 }
@@ -26,11 +19,10 @@ Matrix along_axes(const Matrix& axes, const Vector& factors) {
     return times_t(scale_columns(axes, factors), axes);
 }
 
-// Whitens a view's components, so that the narrow ones of rare types count.
+// Whitens a view's wide components, so that the narrow ones of rare types count. Going further
+// would lose the one wide direction that parts two close types.
 Affine evened(const Affine& axes, const Matrix& points) {
-    const float ridge = 0.01F + doubt(points.n_cols);
-    const Vector variance = arma::mean(arma::square(apply(axes, points)), 1);
-    const Vector scale = 1 / arma::sqrt(variance + ridge * arma::mean(variance) + 1e-20F);
+    const Vector scale = whitening_scales(apply(axes, points), 1);
     return {axes.weight.each_col() % scale, axes.bias % scale};
 }
 
@@ -58,7 +50,7 @@ Matrix neighbour_metric(const Matrix& points) {
         scatter += times_t(steps, steps) / static_cast<float>(some.n_cols);
     }
     const Eigen eigen = eigen_symmetric(scatter);
-    const float ridge = 1 + doubt(some.n_cols);
+    const float ridge = 1 + ridge_for_few(some.n_cols);
     const Vector widths = eigen.values / (ridge * arma::mean(eigen.values) + kRounding);
     return along_axes(eigen.vectors, 1 / (1 + widths));
 }
