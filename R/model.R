@@ -68,13 +68,6 @@ countReadout <- function(model) model$engine$readout[["counts"]]
 
 withFirstLayer <- function(engine, first) replace(engine, "first", list(first))
 
-# Adds a batch variable, with a shift for each level.
-withShifts <- function(engine, shifts) {
-    added <- list(shifts = shifts, narrowing = NO_FLOATS)
-    engine$corrections$batches <- c(engine$corrections$batches, list(added))
-    engine
-}
-
 newCodes <- function(points, peak, total, molecules) {
     list(
         points = packFloats(t(points)),
