@@ -143,9 +143,9 @@ float ridge_for_few(size_t n_cells) {
     return std::pow(kFewCells / static_cast<float>(n_cells), 2.0F);
 }
 
-Vector whitening_scales(const Matrix& points, float ridge) {
+Vector whitening_scales(const Matrix& points) {
     const Vector variance = arma::mean(arma::square(points), 1);
-    const float added = (ridge + ridge_for_few(points.n_cols)) * arma::mean(variance);
+    const float added = (1 + ridge_for_few(points.n_cols)) * arma::mean(variance);
     return 1 / arma::sqrt(variance + added + 1e-20F);
 }
 

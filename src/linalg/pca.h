@@ -36,8 +36,8 @@ Affine principal_axes(const Matrix& points, size_t rank);
 // directions are noise, and their neighbours are often of other types.
 float ridge_for_few(size_t n_cells);
 
-// For each row of centred points, the factor that whitens it. This share of the mean variance, and
-// the one above, are first added to each row's.
-Vector whitening_scales(const Matrix& points, float ridge);
+// For each row of centred points, a factor that whitens the wide rows. The narrow ones keep
+// their proportions, or noise would gain the most.
+Vector whitening_scales(const Matrix& points);
 
 }  // namespace vasc

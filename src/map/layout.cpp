@@ -134,7 +134,7 @@ Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& 
         outline.cols(order).eval().head_rows(std::min(outline.n_rows, latent.n_rows));
     // In the plain latent space, a rare type has too many neighbours of the type that it is
     // nearest.
-    Nearest near = find_nearest(unit_columns(sorted.each_col() % whitening_scales(sorted, 0)),
+    Nearest near = find_nearest(unit_columns(sorted.each_col() % whitening_scales(sorted)),
                                 options.n_neighbours);
     Descent descent(near, leading, options);
     for (size_t round = 0; round < options.rounds; ++round) descent.take_round(round);

@@ -22,10 +22,10 @@ struct LayoutOptions {
     float momentum = 0.8F;
 };
 
-// The map is centred and widest first. Near neighbours are those in `latent`, once whitened. Its
-// unit length distorts long distances, so the wider scales, the stress and the start use `outline`,
-// whose leading rows must be its widest. Neither a seed nor the cells' order matters, and equal
-// cells get one place.
+// The map is centred and widest first. Near neighbours are those in `latent`, once its wide axes
+// are whitened. Its unit length distorts long distances, so the wider scales, the stress and the
+// start use `outline`, whose leading rows must be its widest. Neither a seed nor the cells' order
+// matters, and equal cells get one place.
 Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& options);
 
 }  // namespace vasc

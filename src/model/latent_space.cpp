@@ -19,10 +19,9 @@ Matrix along_axes(const Matrix& axes, const Vector& factors) {
     return times_t(scale_columns(axes, factors), axes);
 }
 
-// Whitens a view's wide components, so that the narrow ones of rare types count. Going further
-// would lose the one wide direction that parts two close types.
+// Whitens a view's wide components, so that the narrow ones of rare types count.
 Affine evened(const Affine& axes, const Matrix& points) {
-    const Vector scale = whitening_scales(apply(axes, points), 1);
+    const Vector scale = whitening_scales(apply(axes, points));
     return {axes.weight.each_col() % scale, axes.bias % scale};
 }
 
