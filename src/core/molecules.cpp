@@ -11,8 +11,9 @@ namespace {
 
 bool is_near_whole(double x) {
     constexpr double kSlack = 0.02;
-    return x > 0.5 && x < 1e15 &&
-           std::abs(x - static_cast<double>(static_cast<int64_t>(x + 0.5))) < kSlack;
+    if (!(x > 0.5 && x < 1e15)) return false;
+    const double fraction = x - static_cast<double>(static_cast<int64_t>(x));
+    return fraction < kSlack || fraction > 1 - kSlack;
 }
 
 bool is_step(const std::vector<double>& amounts, double step) {

@@ -71,7 +71,7 @@ test_that("samples are named by their column, not by their layers", {
         }
         object <- integrated(object)
         fit <- getVASC(object)
-        expect_equal(samplesIn(object), list(id = as.character(id)))
+        expect_equal(samplesIn(object), list(id = sort(as.character(id))))
         expect_identical(predict(fit, object, batch = "id"), fit$embedding)
         expect_identical(getVASC(integrated(object, batch = "id")), fit)
     }

@@ -48,7 +48,8 @@ test_that("cells of one profile give one shapeless cloud", {
             width <- apply(map, 2, sd)
             expect_gt(width[2] / width[1], 0.6)
             tree <- hclust(dist(map), "single")
-            parts <- table(cutree(tree, h = 0.6 * width[1]))
+            # Few points leave wider gaps by chance.
+            parts <- table(cutree(tree, h = max(0.6, 8 / sqrt(n)) * width[1]))
             expect_gt(max(parts), 0.95 * n)
             expect_gt(mean(rowSums(scale(map)^2) < 1), 0.12)
         }

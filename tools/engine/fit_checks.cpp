@@ -2,6 +2,7 @@
 #include "checks.h"
 #include "core/parallel.h"
 #include "core/random.h"
+#include "corrections/mixture.h"
 #include "inputs.h"
 #include "labels/gaps.h"
 #include "labels/novelty.h"
@@ -96,7 +97,11 @@ Results use(Model model, Input input, const Design& design) {
     const Votes votes = Ballot(states.clusters, voters, model.novelty)
                             .vote(placed.latent, batch.groups, batch.misfit, true);
     const arma::mat ranks = arma::linspace(-1, 1, kCells);
-    const arma::mat rho = correlate(input.cells, kGenes, arma::vec(survey(input).total), ranks);
+    const arma::Mat<int> stretches = arma::conv_to<arma::Mat<int>>::from(2 * ranks + 2);
+    const std::vector<Trend> trends =
+        follow_genes(input.cells, kGenes, arma::vec(survey(input).total), ranks, stretches);
+    Vector rho(trends.size());
+    for (size_t i = 0; i < rho.n_elem; ++i) rho[i] = static_cast<float>(trends[i].covariance);
     Results out{placed.map,
                 placed.latent,
                 score_gaps(model, usual, placed, 1),
@@ -104,9 +109,11 @@ Results use(Model model, Input input, const Design& design) {
                 votes.shares,
                 decoded(model, placed.codes, input, design, Decoded::kExpression),
                 decoded(model, placed.codes, input, design, Decoded::kDropout),
-                arma::conv_to<Matrix>::from(rho)};
+                rho};
     if (!model.reference.empty()) {
-        out.push_back(align(model.reference, apply(model.first, cells.x)).shift.moves);
+        const Experts experts =
+            fit_new_batch(model.reference, apply(model.first, cells.x), model.corrections.options);
+        for (const BatchEffect& effect : experts.batches) out.push_back(effect.moves);
     }
     return out;
 }
