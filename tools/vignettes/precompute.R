@@ -36,7 +36,7 @@ precompute <- function(name) {
     text <- trimws(readLines(knitBesideData(name)), "right")
     figures <- list.files("figures", full.names = TRUE)
     # Few colours keep the installed package under 5 MB.
-    shrink <- c("--force", "--strip", "--nofs", "--ext", ".png", 64, figures)
+    shrink <- c("--force", "--strip", "--nofs", "--ext", ".png", 24, figures)
     if (system2("pngquant", shrink) != 0) stop("pngquant failed.")
 
     unlink(Sys.glob(file.path(TARGET, "figures", paste0(name, "-*.png"))))
