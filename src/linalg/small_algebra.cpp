@@ -100,20 +100,27 @@ Matrix solve_positive(const Matrix& a, const Matrix& b) {
 
 // Gram-Schmidt on coefficients, with the rows' Gram matrix as the inner product.
 arma::vec orthonormalise_rows(Matrix& x) {
-    arma::mat gram = arma::conv_to<arma::mat>::from(times_t(x, x));
-    // Covers the float error in the Gram matrix, so that no length comes out negative.
-    gram.diag() += 1e-5 * gram.diag() + 1e-30;
-    arma::mat mix(arma::size(gram), arma::fill::eye);
-    arma::vec lengths(gram.n_cols);
-    for (size_t j = 0; j < gram.n_cols; ++j) {
-        for (size_t i = 0; i < j; ++i)
-            mix.col(j) -= arma::dot(mix.col(i), gram.col(j)) * mix.col(i);
-        const double left = arma::dot(mix.col(j), gram.col(j));
-        lengths[j] = std::sqrt(std::max(left, 1e-5 * gram.at(j, j)));
-        mix.col(j) /= lengths[j];
+    const arma::mat plain = arma::conv_to<arma::mat>::from(times_t(x, x));
+    arma::vec lengths(plain.n_cols);
+    // The ridge covers the float error in the Gram matrix. Many dependent rows need a larger one.
+    for (int power = 0;; ++power) {
+        const double ridge = 1e-5 * std::pow(10, power);
+        arma::mat gram = plain;
+        gram.diag() += ridge * gram.diag() + 1e-30;
+        arma::mat mix(arma::size(gram), arma::fill::eye);
+        size_t j = 0;
+        for (; j < gram.n_cols; ++j) {
+            for (size_t i = 0; i < j; ++i)
+                mix.col(j) -= arma::dot(mix.col(i), gram.col(j)) * mix.col(i);
+            const double left = arma::dot(mix.col(j), gram.col(j));
+            if (left < ridge * plain.at(j, j) / 2) break;
+            lengths[j] = std::sqrt(std::max(left, 1e-5 * gram.at(j, j)));
+            mix.col(j) /= lengths[j];
+        }
+        if (j < gram.n_cols) continue;
+        x = times(arma::conv_to<Matrix>::from(mix.t()), x);
+        return lengths;
     }
-    x = times(arma::conv_to<Matrix>::from(mix.t()), x);
-    return lengths;
 }
 
 }  // namespace vasc

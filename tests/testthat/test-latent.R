@@ -78,3 +78,11 @@ test_that("the smallest inputs are fitted, and every result is there", {
     }
     expect_equal(nearestAgreement(quickFit(tiny)$embedding, c(1, 1, 2, 2)), 1)
 })
+
+test_that("copies of a few cells are mapped, whichever cells they are", {
+    x <- unname(as.matrix(simulateCells(120, 300, 3, seed = 1)$counts))
+    for (first in seq(0, 60, by = 6)) {
+        fit <- quickFit(x[, rep(first + 1:4, each = 30)])
+        expect_true(all(is.finite(fit$embedding)))
+    }
+})

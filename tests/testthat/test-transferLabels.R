@@ -29,11 +29,12 @@ test_that("an unseen type is novel and unlabelled; depth alone is not", {
     odd <- transferLabels(fit, sim$counts[, unseen], label[train])
     expect_gt(mean(is.na(odd$label)), 0.95)
     expect_lt(median(odd$confidence), 0.1)
-    forced <- transferLabels(
-        fit, sim$counts[, which(unseen)[1], drop = FALSE], label[train],
-        max_novelty = Inf
-    )
-    expect_identical(forced$label, odd$nearest[1])
+    force <- function(cells) {
+        x <- sim$counts[, cells, drop = FALSE]
+        transferLabels(fit, x, label[train], max_novelty = Inf)
+    }
+    expect_identical(force(unseen)$label, odd$nearest)
+    expect_false(is.na(force(which(unseen)[1])$label))
     expect_error(transferLabels(fit, known, label), "`labels`")
 })
 
