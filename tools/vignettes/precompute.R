@@ -22,7 +22,8 @@ knitBesideData <- function(name) {
     knitr::opts_knit$set(root.dir = getwd())
     knitr::opts_chunk$set(
         collapse = TRUE, comment = "#>", error = FALSE, message = FALSE,
-        dev = "ragg_png", dpi = 200, fig.width = 8, fig.height = 4,
+        dev = "ragg_png", dpi = if (name == "performance") 120 else 200,
+        fig.width = 8, fig.height = 4,
         fig.path = file.path("figures", paste0(name, "-"))
     )
     knitr::knit(

@@ -11,6 +11,11 @@ namespace {
 // With fewer groups, the bound within one is hardly lower than among all the cells.
 constexpr size_t kCellsPerGroup = 1500, kLeastGroups = 8;
 
+// Armadillo dereferences a null pointer when it copies no rows.
+Matrix rows_of(const Matrix& x, size_t begin, size_t end) {
+    return begin == end ? Matrix(0, x.n_cols) : Matrix(x.rows(begin, end - 1));
+}
+
 // Subtracts each batch's mean, for one variable after another.
 void centre_batches(const IndexMatrix& batches, Matrix& x) {
     for (size_t variable = 0; variable < batches.n_rows; ++variable) {
@@ -83,7 +88,8 @@ Within components_within(const Sparse& all, const Indices& cells, const Vector& 
     Sparse by_gene, by_cell;
     transpose(all, cells, by_gene);
     transpose(by_gene, first_indices(by_gene.n_cols()), by_cell);
-    const IndexMatrix batches = all_batches.cols(arma::conv_to<arma::uvec>::from(cells));
+    IndexMatrix batches(0, cells.size());
+    if (!all_batches.empty()) batches = all_batches.cols(arma::conv_to<arma::uvec>::from(cells));
     known.each_col() -= arma::mean(known, 1);
     centre_batches(batches, known);
     orthonormalise_rows(known);
@@ -95,7 +101,7 @@ Within components_within(const Sparse& all, const Indices& cells, const Vector& 
         rows -= times(times_t(rows, known), known);
     });
     if (pca.squares.empty()) return {pca.axes};
-    return {pca.axes.head_rows(arma::accu(pca.squares > kClear * pca.squares.back())),
+    return {rows_of(pca.axes, 0, arma::accu(pca.squares > kClear * pca.squares.back())),
             pca.squares[0] / noise_edge(residual_variances(x, batches, known), cells.size())};
 }
 
@@ -129,7 +135,7 @@ Matrix new_directions(Matrix found, const Matrix& known, size_t most) {
     found -= times(times_t(found, known), known);
     const Eigen eigen = eigen_symmetric(times_t(found, found));
     const size_t n = std::min<size_t>(most, arma::accu(eigen.values > 0.5F));
-    if (n == 0) return found.head_rows(0);
+    if (n == 0) return rows_of(found, 0, 0);
     const Matrix mix =
         scale_columns(eigen.vectors.head_cols(n), 1 / arma::sqrt(eigen.values.head(n)));
     return times(Matrix(mix.t()), found);
@@ -157,7 +163,7 @@ size_t add_local_components(const Sparse& by_cell, const IndexMatrix& batches, s
     if (added.empty()) return 0;
 
     const Matrix rest =
-        new_directions(axes.tail_rows(k - n_leading), arma::join_cols(leading, added), k);
+        new_directions(rows_of(axes, n_leading, k), arma::join_cols(leading, added), k);
     Matrix all = arma::join_cols(leading, kGain * added, rest);
     const size_t n = all.n_rows;
     all.resize(padded_rows(n), all.n_cols);
