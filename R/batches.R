@@ -20,8 +20,7 @@ alignBatches <- function(view, factors, source, told, resources) {
     added <- lapply(seq_along(groups), function(level) {
         fitNewBatch(groups[[level]], level, view, source, resources)
     })
-    level <- rep(NO_LEVEL, n)
-    level[unlist(groups)] <- rep(seq_along(groups), lengths(groups))
+    level <- valuesByCell(groups, n, NO_LEVEL)
     view$design$batches <- cbind(view$design$batches, level)
     view$engine$corrections$design <- c(
         view$engine$corrections$design, Filter(Negate(is.null), added)

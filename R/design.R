@@ -106,10 +106,23 @@ ownerOf <- function(level, variable, known) {
     owner
 }
 
-# One factor for the combinations of several.
-joinVariables <- function(batch) {
-    joined <- do.call(paste, unname(lapply(batch, as.integer)))
-    factor(joined, unique(joined))
+# For each of `n` cells, a number for its combination of levels, counted in
+# order of appearance. `variables` is a list of factors or of levels' numbers.
+joinVariables <- function(variables, n = length(variables[[1]])) {
+    Reduce(function(joined, variable) {
+        both <- joined + as.double(n) * as.integer(variable)
+        match(both, unique(both))
+    }, variables, rep(1L, n))
+}
+
+# The levels of those variables that have more than one.
+varyingLevels <- function(factors) {
+    Filter(function(levels) length(levels) > 1, factors$levels)
+}
+
+# For each of `n` cells, the value of the group that lists it, or else `rest`.
+valuesByCell <- function(groups, n, rest, values = seq_along(groups)) {
+    replace(rep(rest, n), unlist(groups), rep(values, lengths(groups)))
 }
 
 # NULL, or the labels that a model keeps, with one for each cell of its fit.

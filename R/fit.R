@@ -46,10 +46,7 @@ loadJob <- function(job, source, subset_row, logged, design, resources) {
 # the variable with the most levels stands for all.
 combinedBatch <- function(batches) {
     if (ncol(batches) == 0) return(NULL)
-    joined <- Reduce(function(joined, variable) {
-        both <- (joined - 1) * max(batches[, variable]) + batches[, variable]
-        match(both, unique(both))
-    }, seq_len(ncol(batches)), 1)
+    joined <- joinVariables(as.data.frame(batches))
     if (max(joined) <= LIMITS$batches) return(joined)
     batches[, which.max(apply(batches, 2, max))]
 }

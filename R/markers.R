@@ -24,7 +24,7 @@ asMarkerGroups <- function(by) {
 # For each of the fit's cells, a number for its combination of batches.
 batchOfCells <- function(model) {
     batches <- as.data.frame(fittedCells(model)$design$batches)
-    data.table::frank(cbind(batches, all = 1L), ties.method = "dense")
+    joinVariables(batches, nrow(batches))
 }
 
 # `values` is from asModelSaw().

@@ -116,7 +116,7 @@ tellOf <- function(x, source, batch, covariates) {
 
 # Without them a training cell would not get its fitted place.
 checkTold <- function(factors, told) {
-    several <- Filter(function(levels) length(levels) > 1, factors$levels)
+    several <- varyingLevels(factors)
     if (length(several) > 0 && is.null(told$batch)) {
         message(
             "The cells are placed without any batch's correction. For that, ",

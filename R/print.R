@@ -49,7 +49,7 @@ describeInput <- function(fit) {
 
 describeRemoved <- function(fit) {
     factors <- modelFactors(fit$model)
-    several <- Filter(function(levels) length(levels) > 1, factors$levels)
+    several <- varyingLevels(factors)
     c(
         vapply(names(several), function(name) {
             paste0(

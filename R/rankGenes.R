@@ -216,7 +216,7 @@ asAxis <- function(values) {
 asModelSaw <- function(source, model, normalise, logged) {
     scale <- modelScale(model)
     values <- list(source = source, by_depth = FALSE, log_base = 0)
-    survey <- readAllGenes(spreadSample(source$dim[2], 20), source, 1)
+    survey <- readAllGenes(spreadSample(source$dim[2], UNIT_SAMPLE), source, 1)
     normalise <- normalise && (scale$logged || scalesByDepth(model))
     if (!normalise && is.na(logged)) {
         # Ranks do not depend on the answer, so a doubt is no error here.

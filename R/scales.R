@@ -65,8 +65,7 @@ guessNewScale <- function(model, source, logged) {
     readout <- countReadout(model)
     if (is.null(readout) || source$dim[2] == 0) return(scale)
     some <- spreadSample(source$dim[2], UNIT_SAMPLE)
-    reading <- newReading(seq_len(source$dim[1]) - 1L)
-    survey <- readChecked(some, source, reading, 1)
+    survey <- readAllGenes(some, source, 1)
     logs <- decideNewLogged(scale, logged, source, survey)$logged
     base <- if (logs) findLogBase(source, readout$depth, scale$rule)
     list(logged = logs, depth = 0, log_base = base, rule = scale$rule)

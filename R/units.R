@@ -156,9 +156,7 @@ inOneUnit <- function(source, batch, logged) {
     if (length(groups) < 2) return(source)
     bases <- basesOfBatches(source, unname(groups), isTRUE(logged))
     if (all(bases == bases[1])) return(source)
-    base <- numeric(length(batch))
-    base[unlist(groups)] <- rep(bases, lengths(groups))
-    withoutLogs(source, base)
+    withoutLogs(source, valuesByCell(groups, length(batch), 0, bases))
 }
 
 # `bases` has one for each cell, or is NULL.

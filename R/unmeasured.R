@@ -80,8 +80,7 @@ unmeasuredInNew <- function(source, reading, shares, batch, n_threads) {
 
 # Rows x groups, reading a block of their cells at a time.
 tallyCells <- function(source, groups, reading, resources) {
-    group <- integer(source$dim[2])
-    group[unlist(groups)] <- rep(seq_along(groups), lengths(groups))
+    group <- valuesByCell(groups, source$dim[2], 0L)
     sums <- 0
     for (cells in inBlocks(which(group > 0), source, resources)) {
         part <- readChecked(cells, source, reading, resources$n_threads)

@@ -7,7 +7,7 @@
 
 namespace vasc::r {
 
-// For Model, Weights, Progress, Codes, FirstLayer, Experts and Matrix.
+// For Model, Weights, Progress, Codes, FirstLayer, Experts, MixtureOptions and Matrix.
 template <class Data>
 Rcpp::RObject save(const Data& data);
 

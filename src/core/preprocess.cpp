@@ -115,8 +115,7 @@ RawCell amounts_of(const Input& input, size_t cell, std::vector<double>& space) 
 }
 
 arma::mat tally(const Input& input, const Indices& groups, size_t n_groups) {
-    std::vector<Indices> members(n_groups);
-    for (uint32_t j = 0; j < groups.size(); ++j) members[groups[j]].push_back(j);
+    const std::vector<Indices> members = members_of(groups, n_groups);
     arma::mat sums(input.role.size(), n_groups, arma::fill::zeros);
     parallel_for(n_groups, [&](size_t group) {
         std::vector<double> space;

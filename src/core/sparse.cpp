@@ -51,4 +51,10 @@ Indices first_indices(size_t n) {
     return all;
 }
 
+std::vector<Indices> members_of(const Indices& home, size_t n_groups) {
+    std::vector<Indices> members(n_groups);
+    for (uint32_t j = 0; j < home.size(); ++j) members[home[j]].push_back(j);
+    return members;
+}
+
 }  // namespace vasc

@@ -27,6 +27,9 @@ void transpose(const Sparse& x, const Indices& columns, Sparse& out);
 
 Indices first_indices(size_t n);
 
+// For each group, the positions at which `home` names it.
+std::vector<Indices> members_of(const Indices& home, size_t n_groups);
+
 // At most `most` of the numbers below `n`.
 Indices evenly_spaced(size_t n, size_t most);
 

@@ -16,8 +16,7 @@ JudgedBatch judge_batch(const Model& model, const States& states, const Prepared
     const Matches matches =
         Matcher(states, model.novelty)
             .match(pool(states, sample, members_of(groups.home, n_groups), model.depth));
-    const IndexMatrix nearest = find_nearest(groups.centres, latent, 1).index;
-    Indices home(nearest.begin(), nearest.end());
+    Indices home = nearest_of(groups.centres, latent);
     for (size_t j = 0; j < sampled.size(); ++j) home[sampled[j]] = groups.home[j];
     return {members_of(home, n_groups), matches.misfit,
             matches.novelty(arma::conv_to<arma::uvec>::from(home))};

@@ -42,12 +42,6 @@ Clusters find_groups(const Matrix& latent, const NoveltyOptions& options) {
                                      n, std::ceil(options.groups_per_root * std::sqrt(n)))));
 }
 
-std::vector<Indices> members_of(const Indices& home, size_t n_groups) {
-    std::vector<Indices> members(n_groups);
-    for (size_t j = 0; j < home.size(); ++j) members[home[j]].push_back(static_cast<uint32_t>(j));
-    return members;
-}
-
 States find_states(const Model& model, const std::vector<int>& role) {
     States states{find_groups(model.atlas.latent, model.novelty), {}, {}, {}};
     if (!std::holds_alternative<Counts>(model.readout) || model.reference.empty()) return states;

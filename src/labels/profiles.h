@@ -10,9 +10,6 @@ namespace vasc {
 // Small clusters in the latent space.
 Clusters find_groups(const Matrix& latent, const NoveltyOptions& options);
 
-// The cells of each group.
-std::vector<Indices> members_of(const Indices& home, size_t n_groups);
-
 // The groups of the training cells. They need no labels, so a label may hold many.
 struct States {
     Clusters clusters;

@@ -9,11 +9,6 @@ namespace {
 constexpr float kTiny = 1e-9F;
 constexpr size_t kCellsPerSearch = 2048;
 
-Indices nearest_of(const Matrix& points, const Matrix& queries) {
-    const IndexMatrix index = find_nearest(points, queries, 1).index;
-    return {index.begin(), index.end()};
-}
-
 }  // namespace
 
 Matrix latent_from_codes(const Model& model, const Matrix& points) {

@@ -117,4 +117,9 @@ Nearest find_nearest(const Matrix& points, size_t k) {
     return search(points, points, std::min<size_t>(k, points.n_cols - 1), true);
 }
 
+Indices nearest_of(const Matrix& points, const Matrix& queries) {
+    const IndexMatrix index = find_nearest(points, queries, 1).index;
+    return {index.begin(), index.end()};
+}
+
 }  // namespace vasc

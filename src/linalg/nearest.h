@@ -16,4 +16,7 @@ Nearest find_nearest(const Matrix& points, const Matrix& queries, size_t k);
 // The same among the points themselves, leaving each out of its own list.
 Nearest find_nearest(const Matrix& points, size_t k);
 
+// For each query, its nearest point.
+Indices nearest_of(const Matrix& points, const Matrix& queries);
+
 }  // namespace vasc

@@ -27,10 +27,9 @@ struct Atlas {
     VASC_SAVED(latent, map, handicap, n_neighbours, other_latent, other_map)
 };
 
-// In many dimensions a few central cells, the
-// hubs, are nearest to all others, and would draw new cells into the groups' cores. So each cell's
-// mean squared distance to its neighbours is taken off its distances, as in CSLS (Conneau et al.
-// 2018).
+// In many dimensions a few central cells, the hubs, are nearest to all others, and would draw new
+// cells into the groups' cores. So each cell's mean squared distance to its neighbours is taken off
+// its distances, as in CSLS (Conneau et al. 2018).
 Matrix hub_handicaps(const Nearest& near);
 
 // Dimensions x cells. A training cell gets its own place. Any other goes to the weighted mode of

@@ -17,6 +17,10 @@ constexpr size_t kMostCells = 20000;  // on the paths, since the search for link
 // A point, and how far it is.
 using Step = std::pair<float, uint32_t>;
 
+// The length of the shortest path from any of the `roots`, over links between each point and its
+// `k` nearest. Where no path leads on, the shortest gap to the remaining points becomes a link.
+// A link counts by its squared length, as in the Fermat distance (Groisman et al. 2022), so that a
+// path through the stages in between beats a leap across them.
 class Paths {
   public:
     Paths(const Matrix& points, size_t k)
@@ -101,10 +105,6 @@ Matrix neighbourhood_means(const Matrix& points, size_t k) {
 
 }  // namespace
 
-Vector geodesic_distances(const Matrix& points, size_t k, const Indices& roots) {
-    return Paths(points, k).from(roots);
-}
-
 Vector pseudotime(const Model& model, const Matrix& latent, const Indices& roots) {
     const Indices some = evenly_spaced(model.atlas.latent.n_cols, kMostCells);
     Atlas clock;
@@ -115,11 +115,8 @@ Vector pseudotime(const Model& model, const Matrix& latent, const Indices& roots
     const Matrix scores =
         model.reference.empty() ? clock.latent : columns_of(model.reference, some);
     const size_t links = std::clamp<size_t>(some.size() / kCellsPerLink, 1, kLinks);
-    const IndexMatrix first = find_nearest(clock.latent, columns_of(latent, roots), 1).index;
-    clock.map =
-        geodesic_distances(neighbourhood_means(scores, count_pieces(links * kAveraged, kLinks)),
-                           links, Indices(first.begin(), first.end()))
-            .t();
+    const Matrix means = neighbourhood_means(scores, count_pieces(links * kAveraged, kLinks));
+    clock.map = Paths(means, links).from(nearest_of(clock.latent, columns_of(latent, roots))).t();
     clock.map /= clock.map.max() + 1e-20F;
     Vector time = row_of(place_on_map(clock, latent), 0);
     for (const uint32_t root : roots) time[root] = 0;

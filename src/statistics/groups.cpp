@@ -1,6 +1,7 @@
 #include "statistics/groups.h"
 
 #include "core/parallel.h"
+#include "core/sparse.h"
 #include "linalg/nearest.h"
 #include "linalg/product.h"
 
@@ -65,8 +66,8 @@ Links shared_neighbours(const Matrix& points, size_t k) {
 }
 
 Indices join_close(const Matrix& points, const Indices& groups, double least) {
-    std::vector<Indices> members(*std::max_element(groups.begin(), groups.end()) + 1);
-    for (uint32_t j = 0; j < groups.size(); ++j) members[groups[j]].push_back(j);
+    std::vector<Indices> members =
+        members_of(groups, *std::max_element(groups.begin(), groups.end()) + 1);
     members.erase(std::remove(members.begin(), members.end(), Indices()), members.end());
     const size_t n = members.size();
     std::vector<Cloud> clouds;

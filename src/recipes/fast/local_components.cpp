@@ -81,15 +81,14 @@ struct Within {
 
 // What the batches or the `known` scores explain is left out.
 Within components_within(const Sparse& all, const Indices& cells, const Vector& gene_scale,
-                         const IndexMatrix& all_batches, Matrix known) {
+                         const Design& design, Matrix known) {
     constexpr size_t kRank = 20;
     constexpr int kPasses = 8;
     constexpr float kClear = 1.2F;
     Sparse by_gene, by_cell;
     transpose(all, cells, by_gene);
     transpose(by_gene, first_indices(by_gene.n_cols()), by_cell);
-    IndexMatrix batches(0, cells.size());
-    if (!all_batches.empty()) batches = all_batches.cols(arma::conv_to<arma::uvec>::from(cells));
+    const IndexMatrix batches = design.of_cells(cells).batches;
     known.each_col() -= arma::mean(known, 1);
     centre_batches(batches, known);
     orthonormalise_rows(known);
@@ -108,20 +107,18 @@ Within components_within(const Sparse& all, const Indices& cells, const Vector& 
 // The groups' axes, one after another. Groups are found among the cells' `scores`. A subtype adds
 // to its markers' variances and so raises the edge, which therefore only says whether the groups
 // have any structure, and not how much.
-Matrix local_axes(const Sparse& by_cell, const Vector& gene_scale, const IndexMatrix& batches,
+Matrix local_axes(const Sparse& by_cell, const Vector& gene_scale, const Design& design,
                   const Matrix& scores) {
     constexpr float kLeastHeight = 1.05F;
     Matrix centred = scores;
-    centre_batches(batches, centred);
+    centre_batches(design.batches, centred);
     const Clusters groups = find_clusters(unit_columns(centred), scores.n_cols / kCellsPerGroup);
-    std::vector<Indices> members(groups.sizes.n_elem);
-    for (uint32_t j = 0; j < groups.home.size(); ++j) members[groups.home[j]].push_back(j);
     Matrix found(0, gene_scale.n_elem);
     std::vector<float> heights;
-    for (const Indices& cells : members) {
+    for (const Indices& cells : members_of(groups.home, groups.sizes.n_elem)) {
         if (cells.size() < kCellsPerGroup / kLeastGroups) continue;
         const Within own =
-            components_within(by_cell, cells, gene_scale, batches, columns_of(scores, cells));
+            components_within(by_cell, cells, gene_scale, design, columns_of(scores, cells));
         found = arma::join_cols(found, own.axes);
         heights.push_back(own.height);
     }
@@ -143,7 +140,7 @@ Matrix new_directions(Matrix found, const Matrix& known, size_t most) {
 
 }  // namespace
 
-size_t add_local_components(const Sparse& by_cell, const IndexMatrix& batches, size_t n_leading,
+size_t add_local_components(const Sparse& by_cell, const Design& design, size_t n_leading,
                             Solved& solved) {
     constexpr size_t kMostAdded = 96;
     // A local component is wide in one group only, and would pass for noise among all the cells.
@@ -159,7 +156,7 @@ size_t add_local_components(const Sparse& by_cell, const IndexMatrix& batches, s
     const Matrix leading = axes.head_rows(n_leading);
     const Matrix scores = apply(first, by_cell).head_rows(n_leading);
     const Matrix added =
-        new_directions(local_axes(by_cell, first.gene_scale, batches, scores), leading, kMostAdded);
+        new_directions(local_axes(by_cell, first.gene_scale, design, scores), leading, kMostAdded);
     if (added.empty()) return 0;
 
     const Matrix rest =

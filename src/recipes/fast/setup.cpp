@@ -170,8 +170,7 @@ TrainingSet set_up(const Input& input, const Design& design, const Options& opti
             solve_first_layer(cells.x, set.counts, gene_scales(set, molecules.noise, options),
                               options.n_pcs, options.score_variance);
         if (options.adds_components) {
-            set.n_local =
-                add_local_components(cells.x, set.design.batches, options.n_latent, solved);
+            set.n_local = add_local_components(cells.x, set.design, options.n_latent, solved);
         }
         model.first = std::move(solved.first);
         set.inflation = inflation_of(solved.squares, model.first, set.n_cells());
