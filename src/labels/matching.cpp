@@ -25,6 +25,12 @@ Matrix lending(const Matrix& unlike, const Vector& sizes) {
     return scale_columns(weight, 1 / arma::clamp(arma::sum(weight, 0).t(), 1, INFINITY));
 }
 
+// That of the cells, if each of the `values` is that of a group.
+float median_of(const Vector& values, const Vector& sizes) {
+    const arma::uvec order = arma::sort_index(values);
+    return values[order[arma::accu(arma::cumsum(sizes(order)) < arma::accu(sizes) / 2)]];
+}
+
 }  // namespace
 
 Matcher::Matcher(const States& states, const NoveltyOptions& options)
@@ -87,7 +93,7 @@ Matrix Matcher::beyond_chance_and_lab(const Pooled& groups, const Matrix& expect
 
 Matches Matcher::match(const Pooled& groups) const {
     const Matrix logs = logs_of(groups.mean), apart = squared_distances(logs);
-    Matrix lab(arma::size(logs), arma::fill::zeros), misfit, expected;
+    Matrix lab(arma::size(logs), arma::fill::zeros), misfit, expected, lent;
     arma::uvec best;
     for (int round = 0; round < kMostRounds; ++round) {
         // A lab that lowers a gene cannot be undone where a group has none of it.
@@ -98,21 +104,26 @@ Matches Matcher::match(const Pooled& groups) const {
         expected = logs_.cols(best);
         // Two groups are of two types if they differ, and their states do too.
         const Matrix least = arma::min(apart, Matrix(between_(best, best)));
-        lab = times(logs - expected, lending(unlikeness(least, usual_between_), groups.sizes));
+        lent = lending(unlikeness(least, usual_between_), groups.sizes);
+        lab = times(logs - expected, lent);
     }
     const Matrix seen = expected + beyond_chance_and_lab(groups, expected, lab);
     // For unit vectors, this is one less their cosine. It is also 0 where neither has markers.
     const Vector unshared =
         arma::sum(arma::square(markers_of(seen) - markers_of(expected)), 0).t() / 2;
     const Vector distance = -arma::log(arma::clamp(1 - unshared, kTiny, 1));
-    // Genes that all states have show the size of the lab's effect, whatever the batch's types.
+    // The batch's usual distance shows how far its lab leaves a known type from its state. Were
+    // most cells novel it would mislead, so genes that all states have set a bound on it.
     const Vector shift = times(logs - expected, Vector(arma::normalise(groups.sizes, 1)));
-    const float variance = arma::dot(constancy_, arma::square(shift));
-    const float tolerance = options_.tolerance + options_.lab_tolerance * variance;
-    // However large the lab's effect, it has been taken off, so the whole profiles must now agree.
-    // A poor match counts for less where the batch's other groups show that it is of this tissue.
+    const float tolerance =
+        options_.tolerance +
+        std::min(options_.usual_tolerance * median_of(distance, groups.sizes),
+                 options_.lab_tolerance * arma::dot(constancy_, arma::square(shift)));
+    // Without other types to show the lab's effect, another tissue could pass for another lab. Then
+    // the whole profiles must agree too.
     const Vector left = positive(1 - arma::sum(standardised(seen) % standardised(expected), 0).t());
-    const Vector whole = arma::sqrt(left * arma::dot(left, arma::normalise(groups.sizes, 1)));
+    const Vector whole = arma::sqrt(left * arma::dot(left, arma::normalise(groups.sizes, 1))) %
+                         positive(1 - arma::sum(lent, 0).t());
     return {misfit, kNovel * arma::max(distance / tolerance, whole / options_.most_misfit)};
 }
 

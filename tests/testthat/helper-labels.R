@@ -46,6 +46,7 @@ referenceGenes <- function(states, counts) {
 # The `best` state of each group, and its `lab`, in turns.
 referenceLab <- function(groups, sizes, states, genes) {
     lab <- 0 * groups
+    others <- 0 * sizes
     for (round in 1:10) {
         both <- cbind(states, groups - pmax(lab, -groups))
         misfit <- 1 - cov.wt(both, genes$weight, cor = TRUE)$cor
@@ -55,9 +56,10 @@ referenceLab <- function(groups, sizes, states, genes) {
         for (g in seq_along(sizes)) {
             lent <- unlike[, g] * sizes / drop((1 - unlike) %*% sizes)
             lab[, g] <- (groups - states[, best]) %*% lent / max(sum(lent), 1)
+            others[g] <- min(sum(lent), 1)
         }
     }
-    list(misfit = unname(misfit), best = best, lab = lab)
+    list(misfit = unname(misfit), best = best, lab = lab, others = others)
 }
 
 referenceMatches <- function(counts, group, decoded, options) {
@@ -81,13 +83,15 @@ referenceMatches <- function(counts, group, decoded, options) {
     cosine <- colSums(a * b) / sqrt(colSums(a^2) * colSums(b^2))
     shift <- rowMeans((logs(pooled$mean) - expected)[, group])
     variance <- weighted.mean(shift^2, apply(states, 1, min)^2)
-    tolerance <- options$tolerance + options$lab_tolerance * variance
+    usual <- quantile(-log(cosine)[group], 0.5, type = 1)
+    tolerance <- options$tolerance +
+        min(options$usual_tolerance * usual, options$lab_tolerance * variance)
     agreement <- vapply(seq_len(ncol(seen)), function(i) {
         both <- cbind(seen[, i], expected[, i])
         cov.wt(both, proportions(genes$weight), cor = TRUE)$cor[1, 2]
     }, 0)
     left <- pmax(1 - agreement, 0)
-    whole <- sqrt(left * mean(left[group]))
+    whole <- (1 - found$others) * sqrt(left * mean(left[group]))
     novelty <- pmax(-log(cosine) / tolerance, whole / options$most_misfit)
     list(misfit = found$misfit, novelty = unname(3 * novelty))
 }

@@ -222,6 +222,17 @@ test_that("more voters than labelled cells are all of them", {
     expect_equal(as.integer(found$nearest), TYPE[HELD])
 })
 
+test_that("a far protocol's known cells are labelled", {
+    d <- sharedSet("heart_2protocols")
+    label <- as.character(d$cells$label)
+    old <- d$cells$batch == "10x" & !is.na(label)
+    new <- d$cells$batch != "10x" & !is.na(label)
+    fit <- vasc(d$expr[, old], seed = 1)
+    found <- transferLabels(fit, d$expr[, new], label[old])$label
+    known <- label[new] %in% label[old]
+    expect_gt(mean((found == label[new])[known] %in% TRUE), 0.7)
+})
+
 test_that("another donor's known cells are labelled, and a new type is not", {
     d <- sharedSet("baron_human_subset")
     label <- as.character(d$cells$label)
