@@ -22,11 +22,10 @@ fastSettings <- function(n) {
         max_cells = 20000, n_pcs = 70, noise_floor = 0.02, batch_strength = 1,
         excess_power = 0.2, score_variance = 25, dropout = 0.02, encoder = 32,
         n_latent = 32, variance = "learned", start_log_variance = -2,
-        kl_weight = 1.4, decoder = 32, zero_inflation = TRUE,
-        sampled_genes = 512, gene_prior = 70, optimiser = "adam",
-        learning_rate = 7e-3, likelihood_rate = 5, most_shrinkage = 0.3,
-        batch_size = 256, epoch_steps = 20, warm_up = 0.05, cool_down = 0.6,
-        max_epochs = max(5, ceiling(0.36 * sqrt(n))),
+        kl_weight = 1, decoder = 32, zero_inflation = TRUE,
+        sampled_genes = 512, gene_prior = 50, optimiser = "adam",
+        learning_rate = 7e-3, likelihood_rate = 10, batch_size = 128,
+        epoch_steps = 20, cool_down = 0.5, max_epochs = ceiling(sqrt(n) / 3),
         n_neighbours = 15, neighbour_weight = 1, anchor_weight = 0.005
     )
 }

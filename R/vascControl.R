@@ -13,8 +13,8 @@
 #'
 #' | Setting | Fast | Paper |
 #' |---|---|---|
-#' | `max_epochs` | `max(5, ceiling(0.36 * sqrt(n)))` | `5000` |
-#' | `batch_size` | `256` | `if (n > 150) 256 else 32` |
+#' | `max_epochs` | `ceiling(sqrt(n) / 3)` | `5000` |
+#' | `batch_size` | `128` | `if (n > 150) 256 else 32` |
 #' | `learning_rate` | `0.007` | `0.0001` |
 #' | `optimiser` | `"adam"` | `"rmsprop"` |
 #' | `zero_inflation` | `TRUE` | `TRUE` |
@@ -23,7 +23,7 @@
 #' | `encoder` | `32` | `c(512, 128, 32)` |
 #' | `decoder` | `32` | `c(32, 128, 512)` |
 #' | `dropout` | `0.02` | `0.5` |
-#' | `kl_weight` | `1.4` | `1` |
+#' | `kl_weight` | `1` | `1` |
 #' | `n_pcs` | `70` | |
 #' | `n_latent` | `32` | |
 #' | `n_neighbours` | `15` | |

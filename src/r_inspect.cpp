@@ -33,7 +33,6 @@ Rcpp::List cpp_trace_step(const Rcpp::List& blocks, const Rcpp::List& reading,
         out["order"] = set.order;
         out["chances"] = set.chances;
         out["scores"] = r::save(set.scores);
-        out["inflation"] = r::save<Matrix>(set.inflation);
         out["dropout_spread"] = r::save<Matrix>(set.dropout_spread);
     }
     return out;

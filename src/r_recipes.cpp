@@ -39,10 +39,8 @@ fast::Options as_fast_options(const Rcpp::List& settings) {
     o.start_log_variance = settings["start_log_variance"];
     o.sampled_genes = settings["sampled_genes"];
     o.gene_prior = settings["gene_prior"];
-    o.most_shrinkage = settings["most_shrinkage"];
     o.likelihood_rate = settings["likelihood_rate"];
     o.epoch_steps = settings["epoch_steps"];
-    o.warm_up = settings["warm_up"];
     o.cool_down = settings["cool_down"];
     o.layout.n_dimensions = settings["ncomponents"];
     o.layout.n_neighbours = settings["n_neighbours"];

@@ -25,7 +25,6 @@ enum class Purpose : uint32_t {
     kLatent,
     kGate,
     kInput,
-    kShrink,
     kLayout,
     kGenes,
     kAxes,

@@ -95,7 +95,8 @@ LatentSpace fit_latent_space(const Matrix& gene_weights, const Vector& informati
     LatentSpace space;
     space.decoded = decoded_view(gene_weights, information, cells.hidden, n_dimensions);
     space.scored = evened(principal_axes(cells.scores, cells.scores.n_rows), cells.scores);
-    space.scored_weight = kScoredWeight;
+    // Few cells teach the decoder little.
+    space.scored_weight = kScoredWeight * (1 + ridge_for_few(cells.scores.n_cols));
     const Matrix views = both_views(space, cells.hidden, cells.scores);
     space.joined = principal_axes(views, n_dimensions);
     space.joined = then(space.joined, neighbour_metric(apply(space.joined, views)));

@@ -122,11 +122,12 @@ VASC_INLINE void gather_rows(Entries e, const float* matrix, size_t rows, size_t
             store(out + at, load(out + at, rows - at) + total[v], rows - at);
         }
     }
-    if constexpr (kVectors > 1) gather_rows<kVectors / 2>(e, matrix, rows, row, out);
+    if constexpr (kVectors > 1)
+        gather_rows<(kVectors > 8 ? 8 : kVectors / 2)>(e, matrix, rows, row, out);
 }
 
 VASC_KERNEL void gather(Entries entries, const float* matrix, size_t rows, float* out) {
-    gather_rows<8>(entries, matrix, rows, 0, out);
+    gather_rows<10>(entries, matrix, rows, 0, out);
 }
 
 VASC_KERNEL void scatter(Entries e, const float* column, size_t rows, float* matrix) {

@@ -17,8 +17,7 @@ subkey <- function(key, position) {
 
 stepKey <- function(seed, purpose, step) {
     purposes <- c(
-        "order", "dropout", "latent", "gate", "input", "shrink", "layout",
-        "genes"
+        "order", "dropout", "latent", "gate", "input", "layout", "genes"
     )
     subkey(subkey(subkey(1, seed), match(purpose, purposes)), step)
 }

@@ -82,17 +82,15 @@ fastConstants <- function(p, trace, counts, design) {
     slots <- seq_len(min(p$batch_size, p$n_cells)) - 1
     run <- (wholeBelow(p$n_cells, key("order"), 0) + slots) %% p$n_cells + 1
     cells <- trace$order[run] + 1
-    shrink <- p$most_shrinkage * uniformAt(key("shrink"), slots)
-    u <- t(uniformGrid(key("input"), slots, seq_along(trace$inflation) - 1))
+    u <- t(uniformGrid(key("input"), slots, seq_len(nrow(trace$scores)) - 1))
     progress <- (p$step + 0.5) / (p$epoch_steps * p$max_epochs)
     p <- c(p, list(
-        input = trace$scores[, run] * (1 - trace$inflation %o% shrink) +
+        input = trace$scores[, run] +
             trace$dropout_spread * sqrt(12) * (u - 0.5),
         latent_noise = t(normalGrid(key("latent"), slots, 1:p$n_latent - 1)),
         design = design[, cells, drop = FALSE], depth = colSums(counts)[cells],
         counts = counts[, cells, drop = FALSE],
-        rate = p$learning_rate *
-            min(progress / p$warm_up, 1, (1 - progress) / p$cool_down)
+        rate = p$learning_rate * min(1, (1 - progress) / p$cool_down)
     ))
     withGenes(p, cpp_draw_genes(trace$chances, uniformAt(key("genes"), 0)))
 }

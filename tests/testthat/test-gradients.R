@@ -52,7 +52,7 @@ test_that("steps match at the recipes' own sizes, over several tiles", {
     x <- randomCounts(1103, 290, density = 0.2)
     onEachTarget(function() {
         expect_step_matches(traceStep(x, "paper", 2, optimiser = "adam"))
-        trace <- traceStep(x, "fast", 20)
+        trace <- traceStep(x, "fast", 20, batch_size = 256)
         expect_gt(ncol(trace$p$target), 128)
         expect_step_matches(trace)
         expect_step_matches(
@@ -188,14 +188,13 @@ test_that("RMSprop and Adam move the weights as defined", {
     })
 })
 
-test_that("the default recipe's rate rises, stays and falls", {
+test_that("the default recipe's rate stays, and then falls", {
     rates <- vapply(c(0, 7, 19), function(step) {
         trace <- fastTrace(MODES[2, ], step = step)
         expect_moves(trace, "output", "scaled", trace$p$rate)
         trace$p$rate / trace$p$learning_rate
     }, 0)
-    expect_equal(rates[2], 1)
-    expect_true(all(rates[-2] < 1))
+    expect_equal(rates, c(1, 1, 0.05))
 })
 
 test_that("weights start Glorot-uniform and biases at zero", {

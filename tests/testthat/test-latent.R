@@ -76,7 +76,10 @@ test_that("the smallest inputs are fitted, and every result is there", {
             expect_true(all(chance >= 0 & chance <= 1))
         }
     }
-    expect_equal(nearestAgreement(quickFit(tiny)$embedding, c(1, 1, 2, 2)), 1)
+    for (seed in 1:5) {
+        map <- quickFit(tiny, seed = seed)$embedding
+        expect_equal(nearestAgreement(map, c(1, 1, 2, 2)), 1)
+    }
 })
 
 test_that("copies of a few cells are mapped, whichever cells they are", {

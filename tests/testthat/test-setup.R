@@ -42,6 +42,22 @@ test_that("the encoder's noise is that of dropping genes", {
     expect_close(trace$dropout_spread, sqrt(rowMeans(moves^2)), 0.06)
 })
 
+test_that("the decoder starts from the mean code of each gene's molecules", {
+    x <- expressedOnly(SIM$counts)
+    trace <- traceStep(x, "fast", 0, n_latent = 5)
+    x <- as.matrix(x)[, trace$order + 1]
+    codes <- trace$scores[1:5, ]
+    codes <- codes / (sqrt(rowMeans(codes^2)) + 0.01)
+    shares <- proportions(x, 2)
+    prior <- trace$p$gene_prior * mean(1 / colSums(x))
+    means <- tcrossprod(shares, codes) / (rowSums(shares) + prior)
+    squares <- rowSums(means^2)
+    expect_close(
+        trace$before$value$output$weight[trace$p$decoder + 1:5, ],
+        t(means * log1p(squares) / squares), 1e-3
+    )
+})
+
 test_that("a type's corrected scores are the same at any depth", {
     withr::local_seed(1)
     profiles <- exp(rnorm(500, sd = 1.5) + matrix(rnorm(1500, sd = 0.7), 500))

@@ -61,8 +61,8 @@ fast::Options small_fast_options() {
     o.score_variance = o.gene_prior = 25;
     o.sampled_genes = 150;
     o.likelihood_rate = 1;
-    o.noise_floor = o.excess_power = o.most_shrinkage = 0.2F;
-    o.warm_up = o.cool_down = 0.2F;
+    o.noise_floor = o.excess_power = 0.2F;
+    o.cool_down = 0.2F;
     o.layout.n_dimensions = 2;
     o.layout.n_neighbours = 10;
     o.layout.neighbour_weight = 1;

@@ -19,13 +19,11 @@ struct Options : TrainingOptions {
 
     // Network and training.
     float start_log_variance = 0;
-    float most_shrinkage =
-        0;  // of the inflation of a cell's scores, the most that a step takes out
     size_t sampled_genes = 0;   // decoded in a step
     float gene_prior = 0;       // the precision of the prior on the genes' weights
     float likelihood_rate = 0;  // relative to the learning rate
     size_t epoch_steps = 0;
-    float warm_up = 0, cool_down = 0;  // shares of the steps in which the rate rises and falls
+    float cool_down = 0;  // the share of the steps in which the rate falls to zero
 
     // Results.
     size_t calibration_cells = 128;  // on which the chances of a zero are checked

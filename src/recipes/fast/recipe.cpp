@@ -41,7 +41,6 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
     Model& model = out.model;
     model.network = std::move(network);
     model.n_latent = options_.n_latent;
-    model.inflation = set_.inflation;
     Indices back(set_.n_cells());
     for (size_t j = 0; j < back.size(); ++j) back[set_.order[j]] = static_cast<uint32_t>(j);
     const auto in_input_order = [&](const Matrix& x) { return columns_of(x, back); };

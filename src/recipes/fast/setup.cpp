@@ -96,6 +96,7 @@ Molecules count_molecules(const Sparse& by_gene, const Matrix& sizes, float dept
     return out;
 }
 
+// A cell's own noise helps to shape the axes, which inflates its scores.
 // To first order, the inflated share is the energy of a cell's noise over the component's sum of
 // squares. That energy is what the mean and the leading components leave of the unit length.
 Vector inflation_of(const Vector& squares, const FirstLayer& first, size_t n_cells) {
@@ -173,7 +174,7 @@ TrainingSet set_up(const Input& input, const Design& design, const Options& opti
             set.n_local = add_local_components(cells.x, set.design, options.n_latent, solved);
         }
         model.first = std::move(solved.first);
-        set.inflation = inflation_of(solved.squares, model.first, set.n_cells());
+        model.inflation = inflation_of(solved.squares, model.first, set.n_cells());
         set.scores = apply(model.first, cells.x);
         set.dropout_spread = dropout_spread(model.first, options.dropout);
         set.chances = chances_for(model.first, set.scores, molecules.noise, options.sampled_genes);

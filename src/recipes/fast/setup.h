@@ -18,8 +18,6 @@ struct TrainingSet {
     Matrix scores;       // components x cells: the first layer's output, corrected for the design
     size_t n_local = 0;  // of those, the components that were found within groups
 
-    // A cell's own noise helps to shape the axes, which inflates its scores by these shares.
-    Vector inflation;
     Vector dropout_spread;        // the standard deviation that dropout gives each component
     Vector mean_share;            // of a cell's molecules, for each gene
     std::vector<double> chances;  // that a step decodes each gene; empty if it decodes all

@@ -56,6 +56,19 @@ Vector starting_likelihood(const TrainingSet& set, const Options& options) {
     return grid[loss.index_min()];
 }
 
+// Codes x genes: the weights of a log-linear decoder, by the method of moments. For normal `codes`
+// of unit variance, a gene's weights are the mean code of its molecules. A marker of one cell in
+// 1 + q has a mean code of squared length q and should rise by log(1 + q), not by q.
+Matrix linear_weights(const TrainingSet& set, const Matrix& codes, float prior) {
+    const Vector depths = size_of(set.sizes, kMolecules);
+    Matrix weights = times(scale_columns(codes, 1 / depths), set.counts);
+    const Vector shares = set.mean_share % set.coverage * static_cast<float>(set.n_cells());
+
+    weights = scale_columns(std::move(weights), 1 / (shares + prior * arma::mean(1 / depths)));
+    const Vector q = arma::sum(arma::square(weights), 0).t() + 1e-6F;
+    return scale_columns(std::move(weights), arma::log1p(q) / q);
+}
+
 Network zero_network(const TrainingSet& set, const DesignCode& design, const Options& options) {
     // Beyond this many, batches reach the genes through the hidden layer alone.
     constexpr size_t kMostDirect = 32;
@@ -88,13 +101,16 @@ Weights starting_weights(const TrainingSet& set, const DesignCode& design, const
     // No batch starts unlike another, so their order does not matter.
     net.decoder.front().weight.tail_cols(design.size()).zeros();
 
-    // The means start as the leading components, at the width of the prior.
+    // The means start as the leading components, at the width of the prior, and the decoder's
+    // linear path as a fit to them.
     Layer& head = net.encoder.back();
     const size_t k = options.n_latent;
-    const Vector spread = arma::sqrt(arma::mean(arma::square(set.scores), 1));
-    for (size_t d = 0; d < std::min<size_t>(k, spread.n_elem); ++d) {
-        head.weight.at(d, options.encoder.back() + d) = 1 / (spread[d] + 1e-2F);
-    }
+    const size_t n_leading = std::min<size_t>(k, set.scores.n_rows);
+    const Matrix leading = set.scores.head_rows(n_leading);
+    const Vector scale = 1 / (arma::sqrt(arma::mean(arma::square(leading), 1)) + 1e-2F);
+    for (size_t d = 0; d < n_leading; ++d) head.weight.at(d, options.encoder.back() + d) = scale[d];
+    net.output.weight.rows(options.decoder.back(), options.decoder.back() + n_leading - 1) =
+        linear_weights(set, leading.each_col() % scale, options.gene_prior);
     head.bias.tail(head.bias.n_elem - k).fill(options.start_log_variance);
     net.likelihood = starting_likelihood(set, options);
     net.output.bias = logits_for(set.mean_share, count_law(net.likelihood, options.zero_inflation));
@@ -119,23 +135,18 @@ Step::Step(const TrainingSet& set, const DesignCode& design, const Options& opti
 float Step::rate_at(size_t number) const {
     const float progress = (static_cast<float>(number) + 0.5F) /
                            static_cast<float>(options_.epoch_steps * options_.max_epochs);
-    return options_.learning_rate *
-           std::min({progress / options_.warm_up, 1.0F, (1 - progress) / options_.cool_down});
+    return options_.learning_rate * std::min(1.0F, (1 - progress) / options_.cool_down);
 }
 
-// Shows the encoder each cell some of the way toward the scores that it would have as a new cell,
-// with the noise of dropout.
+// Shows the encoder each cell's scores, with the noise of dropout.
 void Step::feed(size_t number, size_t first, Range slots, const Autoencoder::Inputs& inputs) {
     const auto key = [&](Purpose purpose) { return make_key(options_.seed, purpose, number); };
-    const uint32_t shrink_key = key(Purpose::kShrink), dropout_key = key(Purpose::kInput),
-                   latent_key = key(Purpose::kLatent);
+    const uint32_t dropout_key = key(Purpose::kInput), latent_key = key(Purpose::kLatent);
     const size_t n_pcs = set_.scores.n_rows, k = options_.n_latent;
     for (size_t slot = slots.begin; slot < slots.end; ++slot) {
         const size_t cell = (first + slot) % set_.n_cells();
         float* input = inputs.encoder.colptr(slot);
-        const float* scores = set_.scores.colptr(cell);
-        const float shrink = options_.most_shrinkage * uniform(shrink_key, slot);
-        for (size_t i = 0; i < n_pcs; ++i) input[i] = scores[i] * (1 - shrink * set_.inflation[i]);
+        std::copy_n(set_.scores.colptr(cell), n_pcs, input);
         simd::kernels().add_noise(input, set_.dropout_spread.memptr(), n_pcs,
                                   subkey(dropout_key, slot));
         simd::kernels().normals(inputs.noise.colptr(slot), k, subkey(latent_key, slot));

@@ -11,7 +11,6 @@ namespace vasc::fast {
 Weights starting_weights(const TrainingSet& set, const DesignCode& design, const Options& options);
 
 // Noise within a step is a function of a cell's slot in the minibatch (see core/random.h):
-//   shrinkage  uniform(make_key(seed, kShrink, step), slot)
 //   dropout    uniform(subkey(make_key(seed, kInput, step), slot), component)
 //   latent     normal(subkey(make_key(seed, kLatent, step), slot), dimension)
 class Step : public Stepper {
