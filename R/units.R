@@ -9,7 +9,7 @@ LOG_BASES <- c(2, exp(1), 10)
 
 # A model keeps its own copy, in its scale. Values prove a base if the amounts
 # behind them lie within `most_misfit` of whole molecules, on average.
-UNIT_RULE <- list(molecule_quantile = 0.2, most_misfit = 0.15)
+UNIT_RULE <- list(molecule_quantile = 0.25, most_misfit = 0.15)
 
 # The cells that stand for all, of a source or of a batch.
 UNIT_SAMPLE <- 20
