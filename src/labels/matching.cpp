@@ -119,11 +119,11 @@ Matches Matcher::match(const Pooled& groups) const {
         options_.tolerance +
         std::min(options_.usual_tolerance * median_of(distance, groups.sizes),
                  options_.lab_tolerance * arma::dot(constancy_, arma::square(shift)));
-    // Without other types to show the lab's effect, another tissue could pass for another lab. Then
-    // the whole profiles must agree too.
+    // Unless other types that match well show the lab's effect, another tissue could pass for
+    // another lab. Then the whole profiles must agree too.
     const Vector left = positive(1 - arma::sum(standardised(seen) % standardised(expected), 0).t());
     const Vector whole = arma::sqrt(left * arma::dot(left, arma::normalise(groups.sizes, 1))) %
-                         positive(1 - arma::sum(lent, 0).t());
+                         positive(1 - times(Matrix(lent.t()), Vector(1 - unshared)));
     return {misfit, kNovel * arma::max(distance / tolerance, whole / options_.most_misfit)};
 }
 

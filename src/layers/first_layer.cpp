@@ -64,6 +64,20 @@ Matrix apply(const FirstLayer& first, const Sparse& x) {
     return out;
 }
 
+Matrix own_scores(const FirstLayer& first, const Sparse& x, size_t rank) {
+    constexpr int kPasses = 2;
+    Matrix none(0, x.n_cols());
+    if (x.n_cols() < 2) return none;
+    Sparse by_gene;
+    transpose(x, first_indices(x.n_cols()), by_gene);
+    const Vector gene_scale = scales_of(first), cell_scale = inverse_lengths(x, gene_scale);
+    const Pca pca = find_components({x, by_gene, gene_scale, cell_scale}, rank, kPasses,
+                                    [](Matrix& /*rows*/) {});
+    if (pca.squares.empty()) return none;
+    const Matrix scores = scale_columns(times(scale_columns(pca.axes, gene_scale), x), cell_scale);
+    return scores.each_col() - arma::mean(scores, 1);
+}
+
 Vector gene_information(const FirstLayer& first) {
     const Vector variance = first.moments.square - arma::square(first.moments.mean);
     const Vector effect = arma::sum(arma::square(first.layer.weight), 0).t() % arma::abs(variance);

@@ -41,6 +41,10 @@ Vector inverse_lengths(const Sparse& x, const Vector& gene_scale);
 // Outputs x cells. A cell's outputs depend on no other cell.
 Matrix apply(const FirstLayer& first, const Sparse& x);
 
+// The cells on their own principal axes, roughly, with the genes weighed as in `first`. It has no
+// rows if they are all alike.
+Matrix own_scores(const FirstLayer& first, const Sparse& x, size_t rank);
+
 // The share of the layer's information that lies in each gene.
 Vector gene_information(const FirstLayer& first);
 

@@ -46,7 +46,7 @@ referenceGenes <- function(states, counts) {
 # The `best` state of each group, and its `lab`, in turns.
 referenceLab <- function(groups, sizes, states, genes) {
     lab <- 0 * groups
-    others <- 0 * sizes
+    lent <- diag(length(sizes))
     for (round in 1:10) {
         both <- cbind(states, groups - pmax(lab, -groups))
         misfit <- 1 - cov.wt(both, genes$weight, cor = TRUE)$cor
@@ -54,12 +54,12 @@ referenceLab <- function(groups, sizes, states, genes) {
         best <- apply(misfit, 2, which.min)
         unlike <- pmin(genes$unlike(groups), genes$unlike(states[, best]))
         for (g in seq_along(sizes)) {
-            lent <- unlike[, g] * sizes / drop((1 - unlike) %*% sizes)
-            lab[, g] <- (groups - states[, best]) %*% lent / max(sum(lent), 1)
-            others[g] <- min(sum(lent), 1)
+            weight <- unlike[, g] * sizes / drop((1 - unlike) %*% sizes)
+            lent[, g] <- weight / max(sum(weight), 1)
         }
+        lab <- (groups - states[, best]) %*% lent
     }
-    list(misfit = unname(misfit), best = best, lab = lab, others = others)
+    list(misfit = unname(misfit), best = best, lab = lab, lent = lent)
 }
 
 referenceMatches <- function(counts, group, decoded, options) {
@@ -91,7 +91,7 @@ referenceMatches <- function(counts, group, decoded, options) {
         cov.wt(both, proportions(genes$weight), cor = TRUE)$cor[1, 2]
     }, 0)
     left <- pmax(1 - agreement, 0)
-    whole <- (1 - found$others) * sqrt(left * mean(left[group]))
+    whole <- (1 - drop(cosine %*% found$lent)) * sqrt(left * mean(left[group]))
     novelty <- pmax(-log(cosine) / tolerance, whole / options$most_misfit)
     list(misfit = found$misfit, novelty = unname(3 * novelty))
 }
