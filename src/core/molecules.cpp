@@ -52,8 +52,9 @@ double commonest(const std::vector<double>& values, size_t n) {
 
 double one_molecule(std::vector<double>& amounts, double quantile) {
     if (amounts.empty()) return 1;
-    const double smallest = *std::min_element(amounts.begin(), amounts.end());
-    const auto ties = static_cast<double>(std::count(amounts.begin(), amounts.end(), smallest));
+    const arma::vec all(amounts.data(), amounts.size(), false, true);
+    const double smallest = all.min();
+    const auto ties = static_cast<double>(arma::accu(all <= smallest));
     if (ties > quantile * static_cast<double>(amounts.size())) return smallest;
     if (smallest == 1 && is_step(amounts, 1)) return 1;
     const auto n_low = static_cast<size_t>(quantile * static_cast<double>(amounts.size()));

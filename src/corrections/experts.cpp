@@ -18,21 +18,15 @@ bool Experts::fits(size_t n_components, size_t n_covariates) const {
 }
 
 Matrix softmax(Matrix logits) {
-    parallel_ranges(logits.n_cols, 256, [&](Range cells) {
-        Matrix some(logits.colptr(cells.begin), logits.n_rows, cells.size(), false, true);
-        some.each_row() -= arma::max(some, 0);
-        some *= 1 / std::log(2.0F);
-        simd::kernels().exp2m1(some.memptr(), some.n_elem);
-        some += 1;
-        some.each_row() %= 1 / arma::sum(some, 0);
-    });
+    parallel_each(logits.n_cols, 256,
+                  [&](size_t j) { simd::kernels().softmax(logits.colptr(j), logits.n_rows); });
     return logits;
 }
 
 void add_to_columns(const Matrix& values, const Indices& columns, Matrix& x) {
-    for (size_t j = 0; j < columns.size(); ++j) {
+    parallel_each(columns.size(), 256, [&](size_t j) {
         add_scaled(values.colptr(values.n_cols > 1 ? j : 0), 1, x.n_rows, x.colptr(columns[j]));
-    }
+    });
 }
 
 Matrix moves_of(const Experts& experts, const Matrix& scores, const Design& design) {

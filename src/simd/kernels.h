@@ -131,9 +131,8 @@ struct Kernels {
     // The squared distances from `query` to the chosen columns of `points`.
     void (*distances)(const float* query, const float* points, size_t dims, const uint32_t* chosen,
                       size_t n, float* out);
-    // The same for inner products.
-    void (*dots)(const float* query, const float* points, size_t dims, const uint32_t* chosen,
-                 size_t n, float* out);
+    // Turns logits into shares that sum to 1.
+    void (*softmax)(float* values, size_t n);
 };
 
 // The widest table that this processor runs, unless use_target() chose another.

@@ -49,15 +49,4 @@ VASC_KERNEL void distances(const float* query, const float* points, size_t dims,
     }
 }
 
-VASC_KERNEL void dots(const float* query, const float* points, size_t dims, const uint32_t* chosen,
-                      size_t n, float* out) {
-    for (size_t j = 0; j < n; ++j) {
-        Floats total{};
-        for (size_t d = 0; d < dims; d += kLanes) {
-            total += load(query + d, dims - d) * load(points + chosen[j] * dims + d, dims - d);
-        }
-        out[j] = sum(total);
-    }
-}
-
 }  // namespace vasc::simd

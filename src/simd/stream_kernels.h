@@ -45,6 +45,21 @@ VASC_KERNEL void exp2m1(float* values, size_t n) {
     }
 }
 
+VASC_KERNEL void softmax(float* values, size_t n) {
+    float most = -__FLT_MAX__;
+    for (size_t i = 0; i < n; ++i) most = values[i] > most ? values[i] : most;
+    Floats total{};
+    for (size_t i = 0; i < n; i += kLanes) {
+        const Floats x =
+            keep_first(decay(keep_first(most - load(values + i, n - i), n - i)), n - i);
+        store(values + i, x, n - i);
+        total += x;
+    }
+    const float scale = 1 / sum(total);
+    for (size_t i = 0; i < n; i += kLanes)
+        store(values + i, load(values + i, n - i) * scale, n - i);
+}
+
 // Box and Muller's method. cos(2 pi u) is the sine of an angle within a right one, by its series.
 VASC_KERNEL void normals(float* out, size_t n, uint32_t key) {
     constexpr float kTurn = 6.28318530718F;

@@ -15,7 +15,7 @@ static const Kernels& table(const char* name) {
                                  gate,   counts,   count_constants, expected_shares, zero_chances,
                                  log2p1, exp2m1,   add_noise,       normals,         mask,
                                  repel,  attract,  find_above,      fold_maxima,     distances,
-                                 dots};
+                                 softmax};
     return kernels;
 }
 

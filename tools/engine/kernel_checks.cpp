@@ -105,8 +105,10 @@ void check_chosen(size_t dims) {
                         out.memptr());
     expect_close("distances", out, arma::sum(arma::square(some.each_col() - wide(query))).t(),
                  1e-5);
-    kernels().dots(query.memptr(), points.memptr(), dims, chosen.data(), out.n_elem, out.memptr());
-    expect_close("inner products", out, some.t() * wide(query), 1e-5);
+    Vector shares = 10 * query;
+    const arma::mat powers = arma::exp(wide(shares));
+    kernels().softmax(shares.memptr(), dims);
+    expect_close("softmax", shares, powers / arma::accu(powers), 1e-5);
 }
 
 void check_forces(size_t n, size_t dims) {
