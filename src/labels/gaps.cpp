@@ -9,11 +9,6 @@ namespace {
 constexpr float kLeastGap = 1e-3F, kLeastSpread = 0.02F, kLeastSquares = 0.1F;
 constexpr float kMadToDeviation = 1.4826F;
 
-// Each component is weighed by its own spread, since the narrow ones are mostly noise.
-Matrix weighed(const Model& model, const Matrix& scores) {
-    return scores.each_col() % arma::stddev(model.reference, 1, 1);
-}
-
 // Where the training cells would lie as new ones.
 Matrix known_points(const Model& model) {
     if (model.reference.empty()) return model.atlas.latent;

@@ -13,6 +13,10 @@ Matrix corrected_scores(const Model& model, const Prepared& cells, const Design&
     return scores;
 }
 
+Matrix weighed(const Model& model, const Matrix& scores) {
+    return scores.each_col() % arma::stddev(model.reference, 1, 1);
+}
+
 Matrix encode(const Model& model, const Matrix& scores) {
     return run_stack(model.network.encoder, scores, kLinearOutput).head_rows(model.n_latent);
 }

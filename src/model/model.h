@@ -50,6 +50,10 @@ void check_shapes(const Model& model);
 
 Matrix corrected_scores(const Model& model, const Prepared& cells, const Design& design);
 
+// Multiplies each component by its spread in the training cells, since narrow ones are mostly
+// noise, or set single samples apart.
+Matrix weighed(const Model& model, const Matrix& scores);
+
 // The encoder's means.
 Matrix encode(const Model& model, const Matrix& scores);
 

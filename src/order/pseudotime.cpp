@@ -113,7 +113,7 @@ Vector pseudotime(const Model& model, const Matrix& latent, const Indices& roots
     clock.n_neighbours = kAveraged;
     // The latent space's unit length distorts long distances, so paths run among the scores.
     const Matrix scores =
-        model.reference.empty() ? clock.latent : columns_of(model.reference, some);
+        model.reference.empty() ? clock.latent : weighed(model, columns_of(model.reference, some));
     const size_t links = std::clamp<size_t>(some.size() / kCellsPerLink, 1, kLinks);
     const Matrix means = neighbourhood_means(scores, count_pieces(links * kAveraged, kLinks));
     clock.map = Paths(means, links).from(nearest_of(clock.latent, columns_of(latent, roots))).t();
