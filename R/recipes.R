@@ -26,7 +26,7 @@ fastSettings <- function(n) {
         sampled_genes = 512, gene_prior = 50, optimiser = "adam",
         learning_rate = 7e-3, likelihood_rate = 10, batch_size = 128,
         epoch_steps = 20, cool_down = 0.5, max_epochs = ceiling(sqrt(n) / 3),
-        n_neighbours = 15, neighbour_weight = 1, anchor_weight = 0.005
+        n_neighbours = 20, neighbour_weight = 1, anchor_weight = 0.01
     )
 }
 
@@ -43,7 +43,7 @@ RECIPES <- list(
         shrink = function(settings, n) {
             settings$n_pcs <- min(settings$n_pcs, max(n %/% 2 - 1, 2))
             settings$n_latent <- min(settings$n_latent, settings$n_pcs)
-            few <- ceiling(n / 6)
+            few <- floor(sqrt(n))
             settings$n_neighbours <- min(settings$n_neighbours, few)
             settings
         }

@@ -6,7 +6,7 @@
 #' @section Defaults:
 #' `n` is the number of cells trained on. A recipe refuses a setting that has no
 #' value here. For few cells, the fast recipe lowers `n_pcs` to under half of
-#' them, `n_latent` to `n_pcs`, and `n_neighbours` to a sixth of them. From
+#' them, `n_latent` to `n_pcs`, and `n_neighbours` to their square root. From
 #' 12,000 cells on it also looks within groups of like cells, and adds the
 #' components that stand above a group's noise: up to 96 to `n_pcs`, and as many
 #' to `n_latent`. A value that you give is never raised.
@@ -26,9 +26,9 @@
 #' | `kl_weight` | `1` | `1` |
 #' | `n_pcs` | `70` | |
 #' | `n_latent` | `32` | |
-#' | `n_neighbours` | `15` | |
+#' | `n_neighbours` | `20` | |
 #' | `neighbour_weight` | `1` | |
-#' | `anchor_weight` | `0.005` | |
+#' | `anchor_weight` | `0.01` | |
 #' | `sampled_genes` | `512` | |
 #' | `per_million` | | `TRUE` |
 #' | `l1` | | `0.01` |

@@ -138,17 +138,6 @@ Pca find_components(const ScaledSparse& x, size_t rank, int most_passes, const R
     return {times(mix, loadings), eigen.values.head(rank)};
 }
 
-float ridge_for_few(size_t n_cells) {
-    constexpr float kFewCells = 300;
-    return std::pow(kFewCells / static_cast<float>(n_cells), 2.0F);
-}
-
-Vector whitening_scales(const Matrix& points) {
-    const Vector variance = arma::mean(arma::square(points), 1);
-    const float added = (1 + ridge_for_few(points.n_cols)) * arma::mean(variance);
-    return 1 / arma::sqrt(variance + added + 1e-20F);
-}
-
 Affine principal_axes(const Matrix& points, size_t rank) {
     const Vector centre = arma::mean(points, 1);
     const Matrix centred = points.each_col() - centre;

@@ -32,12 +32,4 @@ size_t padded_rows(size_t n);
 // For points with few rows: the map to their leading, centred scores.
 Affine principal_axes(const Matrix& points, size_t rank);
 
-// A share of the mean variance that keeps widths from being judged on few cells. Their narrow
-// directions are noise, and their neighbours are often of other types.
-float ridge_for_few(size_t n_cells);
-
-// For each row of centred points, a factor that whitens the wide rows. The narrow ones keep
-// their proportions, or noise would gain the most.
-Vector whitening_scales(const Matrix& points);
-
 }  // namespace vasc

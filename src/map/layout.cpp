@@ -132,18 +132,10 @@ Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& 
     const Matrix sorted = latent.cols(order);
     const Matrix leading =
         outline.cols(order).eval().head_rows(std::min(outline.n_rows, latent.n_rows));
-    // In the plain latent space, a rare type has too many neighbours of the type that it is
-    // nearest.
-    Nearest near = find_nearest(unit_columns(sorted.each_col() % whitening_scales(sorted)),
-                                options.n_neighbours);
+    const Nearest near = find_nearest(sorted, options.n_neighbours);
     Descent descent(near, leading, options);
     for (size_t round = 0; round < options.rounds; ++round) descent.take_round(round);
     Matrix map = jittered(descent.places());
-    // What follows is judged in the latent space itself.
-    parallel_each(map.n_cols, 256, [&](size_t j) {
-        simd::kernels().distances(sorted.colptr(j), sorted.memptr(), sorted.n_rows,
-                                  near.index.colptr(j), near.index.n_rows, near.distance.colptr(j));
-    });
     for (size_t j = 0; j < map.n_cols; ++j) {
         for (size_t i = 0; i < near.index.n_rows; ++i) {
             const size_t other = near.index.at(i, j);

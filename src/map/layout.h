@@ -15,17 +15,17 @@ struct LayoutOptions {
     float anchor_weight = 0;     // of the stress
 
     // The width of the attraction's kernel. At t-SNE's 1, a trajectory tears into its samples.
-    float reach = 2.5F;
+    float reach = 2;
     float start_radius = 10;      // the root mean square length of the outline at the start
     size_t repelling_cells = 64;  // in each round, cells repel within random groups of this size
     size_t rounds = 150;
     float momentum = 0.8F;
 };
 
-// The map is centred and widest first. Near neighbours are those in `latent`, once its wide axes
-// are whitened. Its unit length distorts long distances, so the wider scales, the stress and the
-// start use `outline`, whose leading rows must be its widest. Neither a seed nor the cells' order
-// matters, and equal cells get one place.
+// The map is centred and widest first. Near neighbours are those in `latent`. Its unit length
+// distorts long distances, so the wider scales, the stress and the start use `outline`, whose
+// leading rows must be its widest. Neither a seed nor the cells' order matters, and equal cells get
+// one place.
 Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& options);
 
 }  // namespace vasc

@@ -10,6 +10,13 @@ namespace {
 
 constexpr float kScoredWeight = 0.5F;
 
+// One for many cells, and more for few, whose narrow components are noise and whose neighbours are
+// often of other types.
+float caution(size_t n_cells) {
+    constexpr float kFewCells = 300;
+    return 1 + std::pow(kFewCells / static_cast<float>(n_cells), 2.0F);
+}
+
 Affine then(const Affine& first, const Matrix& second) {
     return {times(second, first.weight), times(second, first.bias)};
 }
@@ -21,7 +28,9 @@ Matrix along_axes(const Matrix& axes, const Vector& factors) {
 
 // Whitens a view's wide components, so that the narrow ones of rare types count.
 Affine evened(const Affine& axes, const Matrix& points) {
-    const Vector scale = whitening_scales(apply(axes, points));
+    const Vector variance = arma::mean(arma::square(apply(axes, points)), 1);
+    const Vector scale =
+        1 / arma::sqrt(variance + caution(points.n_cols) * arma::mean(variance) + 1e-20F);
     return {axes.weight.each_col() % scale, axes.bias % scale};
 }
 
@@ -49,7 +58,7 @@ Matrix neighbour_metric(const Matrix& points) {
         scatter += times_t(steps, steps) / static_cast<float>(some.n_cols);
     }
     const Eigen eigen = eigen_symmetric(scatter);
-    const float ridge = 1 + ridge_for_few(some.n_cols);
+    const float ridge = caution(some.n_cols);
     const Vector widths = eigen.values / (ridge * arma::mean(eigen.values) + kRounding);
     return along_axes(eigen.vectors, 1 / (1 + widths));
 }
@@ -96,7 +105,7 @@ LatentSpace fit_latent_space(const Matrix& gene_weights, const Vector& informati
     space.decoded = decoded_view(gene_weights, information, cells.hidden, n_dimensions);
     space.scored = evened(principal_axes(cells.scores, cells.scores.n_rows), cells.scores);
     // Few cells teach the decoder little.
-    space.scored_weight = kScoredWeight * (1 + ridge_for_few(cells.scores.n_cols));
+    space.scored_weight = kScoredWeight * caution(cells.scores.n_cols);
     const Matrix views = both_views(space, cells.hidden, cells.scores);
     space.joined = principal_axes(views, n_dimensions);
     space.joined = then(space.joined, neighbour_metric(apply(space.joined, views)));
