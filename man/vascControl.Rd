@@ -124,13 +124,13 @@ one string or one flag unless it says otherwise.
 
 \code{n} is the number of cells trained on. A recipe refuses a setting that has no
 value here. For few cells, the fast recipe lowers \code{n_pcs} to under half of
-them, \code{n_latent} to \code{n_pcs}, and \code{n_neighbours} to a sixth of them. From
+them, \code{n_latent} to \code{n_pcs}, and \code{n_neighbours} to their square root. From
 12,000 cells on it also looks within groups of like cells, and adds the
 components that stand above a group's noise: up to 96 to \code{n_pcs}, and as many
 to \code{n_latent}. A value that you give is never raised.\tabular{lll}{
    Setting \tab Fast \tab Paper \cr
-   \code{max_epochs} \tab \code{max(5, ceiling(0.36 * sqrt(n)))} \tab \code{5000} \cr
-   \code{batch_size} \tab \code{256} \tab \code{if (n > 150) 256 else 32} \cr
+   \code{max_epochs} \tab \code{ceiling(sqrt(n) / 3)} \tab \code{5000} \cr
+   \code{batch_size} \tab \code{128} \tab \code{if (n > 150) 256 else 32} \cr
    \code{learning_rate} \tab \code{0.007} \tab \code{0.0001} \cr
    \code{optimiser} \tab \code{"adam"} \tab \code{"rmsprop"} \cr
    \code{zero_inflation} \tab \code{TRUE} \tab \code{TRUE} \cr
@@ -139,12 +139,12 @@ to \code{n_latent}. A value that you give is never raised.\tabular{lll}{
    \code{encoder} \tab \code{32} \tab \code{c(512, 128, 32)} \cr
    \code{decoder} \tab \code{32} \tab \code{c(32, 128, 512)} \cr
    \code{dropout} \tab \code{0.02} \tab \code{0.5} \cr
-   \code{kl_weight} \tab \code{1.4} \tab \code{1} \cr
+   \code{kl_weight} \tab \code{1} \tab \code{1} \cr
    \code{n_pcs} \tab \code{70} \tab  \cr
    \code{n_latent} \tab \code{32} \tab  \cr
-   \code{n_neighbours} \tab \code{15} \tab  \cr
+   \code{n_neighbours} \tab \code{20} \tab  \cr
    \code{neighbour_weight} \tab \code{1} \tab  \cr
-   \code{anchor_weight} \tab \code{0.005} \tab  \cr
+   \code{anchor_weight} \tab \code{0.01} \tab  \cr
    \code{sampled_genes} \tab \code{512} \tab  \cr
    \code{per_million} \tab  \tab \code{TRUE} \cr
    \code{l1} \tab  \tab \code{0.01} \cr
