@@ -16,7 +16,7 @@ struct NoveltyOptions {
     float standard_errors = 2;   // of a group's mean, that are put down to chance
     float tolerance = 0.2F;      // the distance from a state that is novel within one lab
     float usual_tolerance = 2;   // times the batch's median distance is added to that,
-    float lab_tolerance = 0.5F;  // but at most this times the lab's variance
+    float lab_tolerance = 0.4F;  // but at most this times the lab's variance
     float most_misfit = 0.1F;    // one less the correlation that is novel in a batch of one type
 
     // Cells alone.

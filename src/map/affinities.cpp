@@ -11,7 +11,7 @@ namespace {
 // cells.
 constexpr size_t kFold = 5;
 // Of the attraction. More keeps a trajectory straighter, and blurs rare types.
-constexpr float kWideShare = 1.0F / 3;
+constexpr float kWideShare = 0.4F;
 
 struct Link {
     uint32_t from, to;
@@ -64,7 +64,7 @@ Links near_links(const Nearest& found, float total) {
 // A rare type's wide neighbours are of other types, and would draw it in among them. So a link
 // fades if it is longer than all of its target's own.
 Links wide_links(const Matrix& outline, const Indices& cells, float total) {
-    constexpr float kFading = 4, kTiny = 1e-9F;
+    constexpr float kFading = 8, kTiny = 1e-9F;
     const Nearest found = find_nearest(columns_of(outline, cells), kFold);
     return link_neighbours(found, cells, total, [&](size_t j, size_t i) {
         const float longest = found.distance.at(kFold - 1, found.index.at(i, j));

@@ -78,7 +78,9 @@ Indices recall(const Matrix& known, const Matrix& places, const Matrix& latent, 
 }  // namespace
 
 Matrix hub_handicaps(const Nearest& near) {
-    const Matrix sparseness = arma::mean(near.distance, 0);
+    // Less leaves new cells in the groups' cores, and more sends them to the rims.
+    constexpr float kGain = 1.25F;
+    const Matrix sparseness = kGain * arma::mean(near.distance, 0);
     return arma::sqrt(sparseness.max() - sparseness);
 }
 

@@ -182,7 +182,7 @@ referenceInput <- function(x, depth = 0) {
 
 referenceMolecule <- function(cell) {
     values <- sort(cell[cell > 0])
-    low <- values[seq_len(length(values) %/% 5 + 1)]
+    low <- values[seq_len(length(values) %/% 4 + 1)]
     runs <- rle(low)
     steps <- c(runs$values[which.max(runs$lengths)], values[1], 1)
     fits <- vapply(steps, function(step) {

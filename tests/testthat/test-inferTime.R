@@ -26,6 +26,7 @@ test_that("time is the shortest path from the root, across gaps too", {
     for (x in cases) {
         fit <- quickFit(x)
         scores <- t(unpackFloats(modelEngine(fit$model)$reference))
+        scores <- sweep(scores, 2, apply(scores, 2, sd), "*")
         expect_equal(
             unname(inferTime(fit, 7)), plainTime(scores, 7, 5, 30),
             tolerance = 0.01

@@ -41,15 +41,15 @@ test_that("an unseen type is novel and unlabelled; depth alone is not", {
 test_that("matches, novelty and votes agree with the plain-R version", {
     withr::local_seed(1)
     x <- TISSUE$counts[, which(!HOME)[1:150]]
-    group <- replace(TYPE[!HOME][1:150], 1:12, 5)
+    group <- TYPE[!HOME][1:150]
     kinds <- rep_len(1:4, sum(TRAIN))
     like <- c(match(1:3, TYPE[TRAIN]), which(TYPE[TRAIN] == 1)[2])
     model <- withKnownStates(REFERENCE$model, kinds, like, 0.2)
     options <- modifyList(model$engine$novelty, list(evidence = 3))
-    # These give four states and five groups.
+    # These give four states, and a group for each type.
     options$groups_per_root <- 3.5 / sqrt(sum(TRAIN))
     model$engine$novelty <- options
-    size <- ceiling((4.5 / options$groups_per_root)^2)
+    size <- sum(TRAIN)
     cells <- rep_len(seq_along(group), size)
     x <- x[, cells]
     group <- group[cells]

@@ -39,7 +39,7 @@ test_that("a fraction of a molecule does not make a cell deeper", {
     }
     tpm <- blurred(UMIS, 1, function(n) rlnorm(n, 0, 2))
     tpm@x <- pmax(round(tpm@x, 2), 0.01)
-    low <- apply(tpm, 2, function(v) sort(v[v > 0])[sum(v > 0) %/% 5 + 1])
+    low <- apply(tpm, 2, function(v) sort(v[v > 0])[sum(v > 0) %/% 4 + 1])
     expect_equal(moleculesIn(tpm), unname(Matrix::colSums(tpm) / low))
 })
 

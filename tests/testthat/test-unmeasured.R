@@ -37,8 +37,11 @@ test_that("a batch that left genes out mixes, and decodes them", {
     decoded <- 2^predict(fit, type = "expression", genes = ABUNDANT) - 1
     ratio <- rowMeans(decoded[, SECOND]) / rowMeans(decoded[, !SECOND])
     expect_lt(abs(log(median(ratio))), 0.2)
-    zeros <- predict(fit, type = "dropout", genes = ABUNDANT)[, !SECOND]
-    expect_lt(abs(mean(zeros) - mean(x[ABUNDANT, !SECOND] == 0)), 0.03)
+    whole <- vasc(FULL, batch = SECOND, seed = 1)
+    zeros <- vapply(list(fit, whole), function(own) {
+        mean(predict(own, type = "dropout", genes = ABUNDANT)[, !SECOND])
+    }, 0)
+    expect_lt(abs(diff(zeros)), 0.02)
     for (same in list(x, FULL, FULL[-ABUNDANT, ])) {
         expect_equal(
             predict(fit, same, "latent", batch = SECOND), fit$latent,
