@@ -12,7 +12,7 @@ constexpr float kMadToDeviation = 1.4826F;
 // Where the training cells would lie as new ones.
 Matrix known_points(const Model& model) {
     if (model.reference.empty()) return model.atlas.latent;
-    return weighed(model, model.reference.each_col() % (1 - model.inflation));
+    return weighed(model, deflated(model, model.reference));
 }
 
 Vector gaps_of(const Nearest& near) {

@@ -77,10 +77,13 @@ Indices recall(const Matrix& known, const Matrix& places, const Matrix& latent, 
 
 }  // namespace
 
-Matrix hub_handicaps(const Nearest& near) {
-    // Less leaves new cells in the groups' cores, and more sends them to the rims.
-    constexpr float kGain = 1.25F;
-    const Matrix sparseness = kGain * arma::mean(near.distance, 0);
+Matrix hub_handicaps(const IndexMatrix& near, const Matrix& latent, const Matrix& as_new) {
+    Matrix squares(arma::size(near), arma::fill::none);
+    parallel_each(near.n_cols, 256, [&](size_t j) {
+        simd::kernels().distances(latent.colptr(j), as_new.memptr(), latent.n_rows, near.colptr(j),
+                                  near.n_rows, squares.colptr(j));
+    });
+    const Matrix sparseness = arma::mean(squares, 0);
     return arma::sqrt(sparseness.max() - sparseness);
 }
 

@@ -29,8 +29,8 @@ struct Atlas {
 
 // In many dimensions a few central cells, the hubs, are nearest to all others, and would draw new
 // cells into the groups' cores. So each cell's mean squared distance to its neighbours is taken off
-// its distances, as in CSLS (Conneau et al. 2018).
-Matrix hub_handicaps(const Nearest& near);
+// its distances, as in CSLS (Conneau et al. 2018). `as_new` is where those would lie as new cells.
+Matrix hub_handicaps(const IndexMatrix& near, const Matrix& latent, const Matrix& as_new);
 
 // Dimensions x cells. A training cell gets its own place. Any other goes to the weighted mode of
 // its neighbours' places, which depends on no other new cell.

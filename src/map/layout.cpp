@@ -126,7 +126,8 @@ class Descent {
 
 }  // namespace
 
-Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& options) {
+Atlas lay_out(const Matrix& latent, const Matrix& as_new, const Matrix& outline,
+              const LayoutOptions& options) {
     // Sorted cells are dealt into the same groups, in whatever order they came.
     const arma::uvec order = arma::stable_sort_index(outline.row(0).eval().replace(NAN, 0));
     const Matrix sorted = latent.cols(order);
@@ -144,7 +145,7 @@ Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& 
     }
     const arma::uvec back = arma::sort_index(order);
     return {latent, apply(principal_axes(map, map.n_rows), map).cols(back),
-            hub_handicaps(near).cols(back), near.index.n_rows};
+            hub_handicaps(near.index, sorted, as_new.cols(order)).cols(back), near.index.n_rows};
 }
 
 }  // namespace vasc

@@ -25,7 +25,8 @@ struct LayoutOptions {
 // The map is centred and widest first. Near neighbours are those in `latent`. Its unit length
 // distorts long distances, so the wider scales, the stress and the start use `outline`, whose
 // leading rows must be its widest. Neither a seed nor the cells' order matters, and equal cells get
-// one place.
-Atlas lay_out(const Matrix& latent, const Matrix& outline, const LayoutOptions& options);
+// one place. `as_new` is for hub_handicaps().
+Atlas lay_out(const Matrix& latent, const Matrix& as_new, const Matrix& outline,
+              const LayoutOptions& options);
 
 }  // namespace vasc

@@ -17,6 +17,10 @@ Matrix weighed(const Model& model, const Matrix& scores) {
     return scores.each_col() % arma::stddev(model.reference, 1, 1);
 }
 
+Matrix deflated(const Model& model, const Matrix& scores) {
+    return scores.each_col() % (1 - model.inflation);
+}
+
 Matrix encode(const Model& model, const Matrix& scores) {
     return run_stack(model.network.encoder, scores, kLinearOutput).head_rows(model.n_latent);
 }

@@ -54,6 +54,9 @@ Matrix corrected_scores(const Model& model, const Prepared& cells, const Design&
 // noise, or set single samples apart.
 Matrix weighed(const Model& model, const Matrix& scores);
 
+// The scores that training cells would have as new ones, whose own noise has not shaped the axes.
+Matrix deflated(const Model& model, const Matrix& scores);
+
 // The encoder's means.
 Matrix encode(const Model& model, const Matrix& scores);
 

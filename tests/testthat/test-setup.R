@@ -94,11 +94,12 @@ test_that("an epoch of the published recipe sees each cell once, reshuffled", {
 })
 
 test_that("groups keep their places from seed to seed", {
-    x <- lapply(1:3, function(seed) simulateCells(400, 300, 10, seed = seed))
+    x <- lapply(1:9, function(seed) simulateCells(400, 300, 10, seed = seed))
     apart <- vapply(x, function(sim) {
         mean(vasc(sim$counts, n_runs = 4, seed = 1)$runs$disagreement)
     }, 0)
     expect_lt(mean(apart), 0.025)
+    expect_lt(median(apart), 0.005)
 })
 
 # 8 classes, each of which may hold a subtype that is too rare to show overall.

@@ -9,6 +9,8 @@ sketchFit <- function(x, ..., block_size = 700, max_epochs = 4) {
     ))
 }
 
+widthOf <- function(map) sqrt(sum(apply(map, 2, mad)^2))
+
 onDisk <- function(frame = parent.frame()) {
     skip_if_not_installed("HDF5Array")
     HDF5Array::writeHDF5Array(
@@ -98,18 +100,29 @@ test_that("small batches are kept in the sketch", {
 })
 
 test_that("cells outside the sketch lie like those inside, not in clumps", {
+    # A simulated type's width is all noise, and more so with many genes.
     wide <- simulateCells(2000, 1000, seed = 1)
-    for (sim in list(LARGE, wide)) {
+    for (sim in list(c(LARGE, least = 0.6), c(wide, least = 0.4))) {
         fit <- sketchFit(sim$counts)
         own <- which(as.integer(sim$cells$label) == 1)
         inside <- fit$embedding[intersect(own, fit$model$trained), ]
         outside <- fit$embedding[setdiff(own, fit$model$trained), ]
-        width <- function(map) sqrt(sum(apply(map, 2, mad)^2))
-        expect_gt(width(outside), 0.6 * width(inside))
+        expect_gt(widthOf(outside), sim$least * widthOf(inside))
         apart <- cpp_nearest(inside, inside, 2, 1)$distance[, 2]
         beside <- cpp_nearest(inside, outside, 1, 1)$distance
         expect_gt(median(beside), 0.4 * median(apart))
     }
+})
+
+test_that("real new cells spread as widely as the training cells", {
+    d <- sharedSet("pbmc3k")
+    old <- seq_len(ncol(d$expr)) %% 3 > 0
+    map <- predict(vasc(d$expr[, old], seed = 1), d$expr)
+    types <- split(seq_along(old), d$cells$label)
+    ratios <- vapply(types[lengths(types) > 200], function(own) {
+        widthOf(map[own[!old[own]], ]) / widthOf(map[own[old[own]], ])
+    }, 0)
+    expect_gt(mean(ratios), 0.75)
 })
 
 test_that("bad values and empty cells outside the sketch are found", {

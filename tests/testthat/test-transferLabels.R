@@ -40,8 +40,10 @@ test_that("an unseen type is novel and unlabelled; depth alone is not", {
 
 test_that("matches, novelty and votes agree with the plain-R version", {
     withr::local_seed(1)
-    x <- TISSUE$counts[, which(!HOME)[1:150]]
-    group <- TYPE[!HOME][1:150]
+    # Groups of one size take no novelty from each other.
+    away <- c(t(sapply(split(which(!HOME), TYPE[!HOME]), head, 40)))
+    x <- TISSUE$counts[, away]
+    group <- TYPE[away]
     kinds <- rep_len(1:4, sum(TRAIN))
     like <- c(match(1:3, TYPE[TRAIN]), which(TYPE[TRAIN] == 1)[2])
     model <- withKnownStates(REFERENCE$model, kinds, like, 0.2)
@@ -220,6 +222,19 @@ test_that("more voters than labelled cells are all of them", {
     labels <- replace(rep(NA, sum(TRAIN)), match(1:3, TYPE[TRAIN]), 1:3)
     found <- labelsFor(TISSUE$counts[, HELD], labels, k = 1000)
     expect_equal(as.integer(found$nearest), TYPE[HELD])
+})
+
+test_that("progenitors are novel, also those that fall into small groups", {
+    old <- sharedSet("pbmc3k")
+    new <- sharedSet("zheng_pbmc_facs")
+    x <- new$expr[, new$cells$label == "CD34+"]
+    # The sort let some mature cells through.
+    stem <- x["PRSS57", ] + x["SPINK2", ] > 1 & x["LYZ", ] == 0
+    passed <- vapply(1:3, function(seed) {
+        found <- transferLabels(vasc(old$expr, seed = seed), x, old$cells$label)
+        mean(found$novelty[stem] < 2)
+    }, 0)
+    expect_lt(mean(passed), 0.05)
 })
 
 test_that("a far protocol's known cells are labelled", {

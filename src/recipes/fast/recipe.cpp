@@ -62,7 +62,8 @@ Fitted FastRecipe::finish(Network network, size_t /*epochs*/, const RunStage& st
         out.cells.codes = {in_input_order(points), in_input_order(set_.sizes)};
     });
     stage("map", [&] {
-        Atlas& atlas = model.atlas = lay_out(latent, set_.scores, options_.layout);
+        const Matrix as_new = place(model, deflated(model, set_.scores), {}).latent;
+        Atlas& atlas = model.atlas = lay_out(latent, as_new, set_.scores, options_.layout);
         for (Matrix* part : {&atlas.latent, &atlas.map, &atlas.handicap})
             *part = in_input_order(*part);
     });
