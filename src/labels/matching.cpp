@@ -25,12 +25,6 @@ Matrix lending(const Matrix& unlike, const Vector& sizes) {
     return scale_columns(weight, 1 / arma::clamp(arma::sum(weight, 0).t(), 1, INFINITY));
 }
 
-// That of the cells, if each of the `values` is that of a group.
-float median_of(const Vector& values, const Vector& sizes) {
-    const arma::uvec order = arma::sort_index(values);
-    return values[order[arma::accu(arma::cumsum(sizes(order)) < arma::accu(sizes) / 2)]];
-}
-
 }  // namespace
 
 Matcher::Matcher(const States& states, const NoveltyOptions& options)
@@ -112,13 +106,10 @@ Matches Matcher::match(const Pooled& groups) const {
     const Vector unshared =
         arma::sum(arma::square(markers_of(seen) - markers_of(expected)), 0).t() / 2;
     const Vector distance = -arma::log(arma::clamp(1 - unshared, kTiny, 1));
-    // The batch's usual distance shows how far its lab leaves a known type from its state. Were
-    // most cells novel it would mislead, so genes that all states have set a bound on it.
+    // Genes that all states have show the size of the lab's effect, whatever the batch's types.
     const Vector shift = times(logs - expected, Vector(arma::normalise(groups.sizes, 1)));
-    const float tolerance =
-        options_.tolerance +
-        std::min(options_.usual_tolerance * median_of(distance, groups.sizes),
-                 options_.lab_tolerance * arma::dot(constancy_, arma::square(shift)));
+    const float variance = arma::dot(constancy_, arma::square(shift));
+    const float tolerance = options_.tolerance + options_.lab_tolerance * variance;
     // Unless other types that match well show the lab's effect, another tissue could pass for
     // another lab. Then the whole profiles must agree too.
     const Vector left = positive(1 - arma::sum(standardised(seen) % standardised(expected), 0).t());

@@ -14,9 +14,8 @@ struct NoveltyOptions {
     float groups_per_root = 2;   // n cells are cut into this many groups, times the root of n
     float pseudo_share = 0.2F;   // added before the log, in units of the mean gene's share
     float standard_errors = 2;   // of a group's mean, that are put down to chance
-    float tolerance = 0.2F;      // the distance from a state that is novel within one lab
-    float usual_tolerance = 2;   // times the batch's median distance is added to that,
-    float lab_tolerance = 0.4F;  // but at most this times the lab's variance
+    float tolerance = 0.1F;      // the distance from a state that is novel within one lab
+    float lab_tolerance = 0.6F;  // added to that for each unit of the lab's variance
     float most_misfit = 0.1F;    // one less the correlation that is novel in a batch of one type
 
     // Cells alone.
@@ -31,11 +30,10 @@ struct NoveltyOptions {
         const auto within = [](float x, float most) { return x > 0 && x <= most; };
         return most_cells > 0 && n_neighbours > 0 && within(groups_per_root, 100) &&
                within(pseudo_share, 100) && within(tolerance, 100) && within(most_misfit, 100) &&
-               usual_tolerance >= 0 && lab_tolerance >= 0 && evidence >= 0;
+               lab_tolerance >= 0 && evidence >= 0;
     }
-    VASC_SAVED(most_cells, groups_per_root, pseudo_share, standard_errors, tolerance,
-               usual_tolerance, lab_tolerance, most_misfit, n_neighbours, local_share, evidence,
-               least_labels)
+    VASC_SAVED(most_cells, groups_per_root, pseudo_share, standard_errors, tolerance, lab_tolerance,
+               most_misfit, n_neighbours, local_share, evidence, least_labels)
 };
 
 }  // namespace vasc

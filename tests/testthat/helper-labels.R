@@ -83,9 +83,7 @@ referenceMatches <- function(counts, group, decoded, options) {
     cosine <- colSums(a * b) / sqrt(colSums(a^2) * colSums(b^2))
     shift <- rowMeans((logs(pooled$mean) - expected)[, group])
     variance <- weighted.mean(shift^2, apply(states, 1, min)^2)
-    usual <- quantile(-log(cosine)[group], 0.5, type = 1)
-    tolerance <- options$tolerance +
-        min(options$usual_tolerance * usual, options$lab_tolerance * variance)
+    tolerance <- options$tolerance + options$lab_tolerance * variance
     agreement <- vapply(seq_len(ncol(seen)), function(i) {
         both <- cbind(seen[, i], expected[, i])
         cov.wt(both, proportions(genes$weight), cor = TRUE)$cor[1, 2]

@@ -224,6 +224,19 @@ test_that("more voters than labelled cells are all of them", {
     expect_equal(as.integer(found$nearest), TYPE[HELD])
 })
 
+test_that("within one lab, a cell line that the reference lacks is novel", {
+    d <- sharedSet("cellbench_celseq2_5cl")
+    label <- as.character(d$cells$label)
+    flagged <- vapply(unique(label), function(line) {
+        old <- label != line & seq_along(label) %% 3 > 0
+        fit <- vasc(d$expr[, old], seed = 1)
+        found <- transferLabels(fit, d$expr[, !old], label[old])$label
+        tapply(is.na(found), label[!old] == line, mean)
+    }, numeric(2))
+    expect_gt(mean(flagged["TRUE", ]), 0.55)
+    expect_lt(mean(flagged["FALSE", ]), 0.05)
+})
+
 test_that("progenitors are novel, also those that fall into small groups", {
     old <- sharedSet("pbmc3k")
     new <- sharedSet("zheng_pbmc_facs")
