@@ -60,13 +60,17 @@ overBlocks <- function(source, fun, resources, ..., keep = NULL) {
     }
     if (!is.null(resources$BPPARAM)) return(run(ranges))
     lapply(ranges, function(cells) {
-        # R would let the blocks that it has read pile up to most of its heap.
-        if (source$on_disk && source$dim[2] > MANY_CELLS) gc(full = FALSE)
+        freeBlocks(source)
         run(list(cells))[[1]]
     })
 }
 
 MANY_CELLS <- 2e5
+
+# R would let the blocks that it has read pile up to most of its heap.
+freeBlocks <- function(source) {
+    if (source$on_disk && source$dim[2] > MANY_CELLS) gc(full = FALSE)
+}
 
 collect <- function(parts, name, combine = c) {
     do.call(combine, lapply(parts, `[[`, name))
