@@ -60,16 +60,17 @@ overBlocks <- function(source, fun, resources, ..., keep = NULL) {
     }
     if (!is.null(resources$BPPARAM)) return(run(ranges))
     lapply(ranges, function(cells) {
-        freeBlocks(source)
+        freeBlocks(source, cells)
         run(list(cells))[[1]]
     })
 }
 
 MANY_CELLS <- 2e5
 
-# R would let the blocks that it has read pile up to most of its heap.
-freeBlocks <- function(source) {
-    if (source$on_disk && source$dim[2] > MANY_CELLS) gc(full = FALSE)
+# R would let the blocks that it has read pile up to most of its heap, on top of
+# what earlier passes left.
+freeBlocks <- function(source, cells) {
+    if (source$on_disk && source$dim[2] > MANY_CELLS) gc(full = cells[1] == 1)
 }
 
 collect <- function(parts, name, combine = c) {

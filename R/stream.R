@@ -9,7 +9,7 @@ streamBlocks <- function(source, read, use, resources, ...) {
     param <- resources$BPPARAM
     at_once <- if (is.null(param)) 1 else 4 * BiocParallel::bpnworkers(param)
     for (round in split(ranges, (seq_along(ranges) - 1) %/% at_once)) {
-        freeBlocks(source)
+        freeBlocks(source, round[[1]])
         Map(use, runEach(round, read, resources, source, ...), round)
     }
 }
