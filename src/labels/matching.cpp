@@ -12,9 +12,10 @@ Matrix positive(const Matrix& x) { return arma::clamp(x, 0, INFINITY); }
 // `squares` are squared distances, and the result runs from 0 for one type to 1 for two.
 Matrix unlikeness(const Matrix& squares, float usual) { return arma::clamp(squares / usual, 0, 1); }
 
-// Weights that sum to about 1 in each type, however many its groups and cells.
+// Weights that sum to about 1 in each type, however many its groups and cells. A type of one group
+// has about a half, or a few odd cells, such as platelets, would set the scale for all.
 Vector once_per_type(const Matrix& unlike, const Vector& sizes) {
-    return sizes / Vector(times(1 - unlike, sizes));
+    return sizes / (Vector(times(1 - unlike, sizes)) + arma::mean(sizes));
 }
 
 // Groups x groups: the weight of each row's group in the lab effect of each column's. A group's lab

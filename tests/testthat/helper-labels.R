@@ -53,8 +53,9 @@ referenceLab <- function(groups, sizes, states, genes) {
         misfit <- misfit[seq_len(ncol(states)), -seq_len(ncol(states))]
         best <- apply(misfit, 2, which.min)
         unlike <- pmin(genes$unlike(groups), genes$unlike(states[, best]))
+        in_type <- drop((1 - unlike) %*% sizes)
         for (g in seq_along(sizes)) {
-            weight <- unlike[, g] * sizes / drop((1 - unlike) %*% sizes)
+            weight <- unlike[, g] * sizes / (in_type + mean(sizes))
             lent[, g] <- weight / max(sum(weight), 1)
         }
         lab <- (groups - states[, best]) %*% lent
@@ -69,7 +70,8 @@ referenceMatches <- function(counts, group, decoded, options) {
     pooled <- lapply(referencePool(counts, group), function(x) x[kept, ])
     states <- logs(decoded[kept, ])
     first <- referenceGenes(states, rep(1, ncol(states)))
-    genes <- referenceGenes(states, 1 / rowSums(1 - first$unlike(states)))
+    in_type <- rowSums(1 - first$unlike(states))
+    genes <- referenceGenes(states, 1 / (in_type + 1))
     found <- referenceLab(logs(pooled$mean), tabulate(group), states, genes)
 
     expected <- states[, found$best]

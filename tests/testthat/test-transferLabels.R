@@ -250,6 +250,17 @@ test_that("progenitors are novel, also those that fall into small groups", {
     expect_lt(mean(passed), 0.05)
 })
 
+test_that("a few platelets do not decide whether other cells get labels", {
+    old <- sharedSet("pbmc3k")
+    new <- sharedSet("kang_ifnb")
+    withheld <- vapply(1:6, function(seed) {
+        fit <- vasc(old$expr[, 1:2000], seed = seed)
+        found <- transferLabels(fit, new$expr, old$cells$label[1:2000])
+        mean(is.na(found$label))
+    }, 0)
+    expect_lt(max(withheld), 0.25)
+})
+
 test_that("a far protocol's known cells are labelled", {
     d <- sharedSet("heart_2protocols")
     label <- as.character(d$cells$label)
