@@ -51,6 +51,7 @@ Matrix scale_columns(Matrix x, const Vector& scale) {
 }
 
 Matrix unit_columns(Matrix x) {
+    if (x.empty()) return x;
     parallel_each(x.n_cols, 1024, [&](size_t j) {
         float* column = x.colptr(j);
         const float square = std::inner_product(column, column + x.n_rows, column, 1e-30F);
