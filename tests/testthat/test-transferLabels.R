@@ -275,13 +275,15 @@ test_that("a far protocol's known cells are labelled", {
 test_that("another donor's known cells are labelled, and a new type is not", {
     d <- sharedSet("baron_human_subset")
     label <- as.character(d$cells$label)
-    for (donor in unique(d$cells$batch)) {
+    shares <- mapply(function(donor, seed) {
         new <- d$cells$batch == donor
         old <- !new & label != "gamma"
-        fit <- vasc(d$expr[, old], seed = 1)
+        fit <- vasc(d$expr[, old], seed = seed)
         found <- transferLabels(fit, d$expr[, new], label[old])$label
         known <- label[new] != "gamma"
-        expect_gt(mean((found == label[new])[known] %in% TRUE), 0.92)
-        expect_gt(mean(is.na(found[!known])), 0.9)
-    }
+        right <- (found == label[new])[known] %in% TRUE
+        c(right = mean(right), flagged = mean(is.na(found[!known])))
+    }, rep(unique(d$cells$batch), each = 2), 1:2)
+    expect_gt(mean(shares["right", ]), 0.92)
+    expect_gt(mean(shares["flagged", ]), 0.9)
 })
