@@ -16,8 +16,11 @@
 #'
 #' An unseen type that shares its strongest markers with a known one may pass
 #' for it, and more so from a very different protocol. Its novelty is usually
-#' still the highest in the query. Models of the paper recipe, and those that
-#' version 0.99.0 saved, compare no genes and find fewer unseen types.
+#' still the highest in the query. A type with only a few cells in the query is
+#' often missed, and genes that the reference does not express are no evidence.
+#' Within one lab, some cells of a known type that differs between donors may
+#' get `NA`; `nearest` still labels them. Models of the paper recipe, and those
+#' that version 0.99.0 saved, compare no genes and find fewer unseen types.
 #'
 #' @param fit A fit from [vasc()].
 #' @param newdata Cells in any form that [vasc()] takes.

@@ -97,8 +97,11 @@ pass a whole sample, not pieces of it. Genes and values are matched as in
 
 An unseen type that shares its strongest markers with a known one may pass
 for it, and more so from a very different protocol. Its novelty is usually
-still the highest in the query. Models of the paper recipe, and those that
-version 0.99.0 saved, compare no genes and find fewer unseen types.
+still the highest in the query. A type with only a few cells in the query is
+often missed, and genes that the reference does not express are no evidence.
+Within one lab, some cells of a known type that differs between donors may
+get \code{NA}; \code{nearest} still labels them. Models of the paper recipe, and those
+that version 0.99.0 saved, compare no genes and find fewer unseen types.
 }
 \examples{
 sim <- simulateCells(seed = 1)
